@@ -1,0 +1,3 @@
+from wordbench.cli.app import main
+
+main()

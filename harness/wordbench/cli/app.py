@@ -1,0 +1,43 @@
+"""The `wordbench` command: its subcommands, and how errors become exit statuses."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from wordbench.cli import authoring, data, gate, leaderboard, vectors
+from wordbench.core.errors import InputError, PluginError
+from wordbench.core.terminal import printable
+
+app = typer.Typer(
+    help="Train word embeddings, score them, and tell real differences from noise.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (leaderboard, gate, vectors, data, authoring):
+    app.add_typer(module.commands)
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # sys.stderr is looked up each time, because a progress bar swaps it while it draws.
+        print(*map(printable, record.getMessage().split("\n")), sep="\n", file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log = logging.getLogger("wordbench")
+    log.handlers, log.propagate = [_StandardError()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="wordbench")
+    except (InputError, PluginError) as error:
+        log.error(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        log.error(f"Error: {place}{error.strerror or error}.")
+        sys.exit(2)

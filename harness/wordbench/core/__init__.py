@@ -1,0 +1,1 @@
+"""What every stage shares: errors, parameters, plugins, files and the cache."""

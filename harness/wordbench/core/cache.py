@@ -1,0 +1,83 @@
+"""The content-keyed cache. Every entry can be rebuilt, so a damaged one is."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import functools
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+from wordbench.core.arrays import Arrays, ArrayWriter, DamagedFileError, read_arrays
+from wordbench.core.files import atomic_write
+
+ENTRY_SUFFIX = ".wbc"
+log = logging.getLogger("wordbench")
+
+
+def cache_folder() -> Path:
+    """`WORDBENCH_CACHE` or the user's cache folder; a temporary one where that cannot be written."""
+    return _writable(Path(os.environ.get("WORDBENCH_CACHE") or platformdirs.user_cache_dir("wordbench")).absolute())
+
+
+@functools.cache
+def _writable(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        log.warning(f"Nothing is kept between runs: {folder}: {error.strerror}. Set WORDBENCH_CACHE to move the cache.")
+        folder = Path(tempfile.mkdtemp(prefix="wordbench-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+@dataclass(frozen=True)
+class Cache:
+    """Arrays kept between runs. `shelf` names a sort of entry, and `key` is a `digest` of all that it depends on."""
+
+    root: Path = field(default_factory=cache_folder)
+
+    def path(self, shelf: str, key: str) -> Path:
+        return self.root / shelf / f"{key}{ENTRY_SUFFIX}"
+
+    def find(self, shelf: str, key: str) -> Arrays | None:
+        path = self.path(shelf, key)
+        try:
+            entry = read_arrays(path)
+        except FileNotFoundError:
+            return None
+        except DamagedFileError:
+            log.warning(f"The cache entry {path} is damaged and will be rebuilt.")
+            path.unlink(missing_ok=True)
+            return None
+        with contextlib.suppress(OSError):
+            path.touch()  # pruning removes the least recently used first
+        return entry
+
+    def store(self, shelf: str, key: str, build: Callable[[ArrayWriter], None]) -> None:
+        path = self.path(shelf, key)
+        with atomic_write(path, durable=False) as file:
+            writer = ArrayWriter(file, path.parent)
+            build(writer)
+            writer.finish()
+
+    def obtain(self, shelf: str, key: str, build: Callable[[ArrayWriter], None]) -> Arrays:
+        """The entry, built first if it is missing. Of two processes that want it, one builds and the other waits."""
+        if entry := self.find(shelf, key):
+            return entry
+        from filelock import FileLock
+
+        path = self.path(shelf, key)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                self.store(shelf, key, build)
+            return read_arrays(path)

@@ -1,0 +1,101 @@
+"""Finding plugins: by entry point or as `file.py:Class`. Listing them imports none."""
+
+import functools
+import importlib.util
+import re
+import sys
+import types
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wordbench.core.errors import InputError, PluginError, unknown_name
+from wordbench.core.files import digest
+
+EMBEDDERS, TASKS, CATALOGUES = "wordbench.embedders", "wordbench.tasks", "wordbench.catalogues"
+FILE_MODULE_PREFIX = "wordbench_file_"
+_FILE_CLASS = re.compile(r"(?P<name>.+\.py:\w+)(?::(?P<rest>.*))?", re.DOTALL)
+_ASSIGNMENT = r"\s*[A-Za-z_][\w-]*\s*="
+
+
+class Spec(NamedTuple):
+    """`name:argument,key=value,...` taken apart."""
+
+    name: str
+    argument: str | None
+    parameters: dict[str, Any]
+
+    def bound_to(self, plugin: Any) -> dict[str, Any]:
+        """The parameters, with the bare argument under the name that `plugin` gives it."""
+        if self.argument is None:
+            return self.parameters
+        if plugin.argument is None:
+            raise InputError(f"Cannot read {self.argument!r}: write parameters as {self.name}:name=value,name=value.")
+        return {plugin.argument: self.argument, **self.parameters}
+
+
+def parse_spec(text: str) -> Spec:
+    if match := _FILE_CLASS.fullmatch(text):
+        name, rest = match["name"], match["rest"] or ""
+    else:
+        name, _, rest = text.partition(":")
+    parts = re.split(f",(?={_ASSIGNMENT})", rest) if rest else []
+    argument = parts.pop(0) if parts and not re.match(_ASSIGNMENT, parts[0]) else None
+    parameters: dict[str, Any] = {}
+    for part in parts:
+        key, _, value = (side.strip() for side in part.partition("="))
+        if key in parameters:
+            raise InputError(f"{text!r} gives {key!r} twice. Keep one.")
+        parameters[key] = value
+    return Spec(name.strip(), argument, parameters)
+
+
+@functools.cache
+def _entry_points() -> Any:
+    return entry_points()
+
+
+def installed(group: str) -> dict[str, EntryPoint]:
+    return {point.name: point for point in _entry_points().select(group=group)}
+
+
+def load_plugin(group: str, name: str, bases: tuple[type, ...]) -> Any:
+    """The class registered as `name`, or the one that `file.py:Class` points at."""
+    what = group.removeprefix("wordbench.").removesuffix("s")
+    points = installed(group)
+    try:
+        if _FILE_CLASS.fullmatch(name):
+            plugin = _load_from_file(*name.rsplit(":", 1))
+        elif point := points.get(name) or points.get(name.lower()):
+            plugin = point.load()
+        else:
+            raise unknown_name(what, name, points)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise PluginError(f"importing it raised {type(error).__name__}: {error}") from error
+    if not (isinstance(plugin, type) and issubclass(plugin, bases)):
+        raise PluginError(f"it is not a subclass of wordbench.{bases[0].__name__}")
+    return plugin
+
+
+def _load_from_file(file: str, class_name: str) -> Any:
+    path = Path(file).absolute()
+    if not path.is_file():
+        raise InputError(f"There is no file {file}. Check the path before ':{class_name}'.")
+    source = path.read_bytes()
+    name = FILE_MODULE_PREFIX + digest(str(path), source.hex())
+    if name not in sys.modules:
+        module = sys.modules[name] = types.ModuleType(name)
+        module.__file__ = str(path)
+        sys.path.append(str(path.parent))  # as for a script, its neighbours can be imported
+        try:
+            # Compiled from source: a .pyc file would miss an edit made within the same second.
+            exec(compile(importlib.util.decode_source(source), path, "exec"), module.__dict__)
+        except BaseException:
+            del sys.modules[name]
+            raise
+    classes = {key: value for key, value in vars(sys.modules[name]).items() if isinstance(value, type)}
+    if class_name not in classes:
+        raise unknown_name(f"class in {file}:", class_name, classes)
+    return classes[class_name]

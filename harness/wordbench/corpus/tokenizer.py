@@ -1,0 +1,45 @@
+"""Text to tokens."""
+
+import functools
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from wordbench.core.plugin import Plugin, parameter
+
+
+@functools.cache
+def _patterns() -> tuple[Any, Any]:
+    import regex  # unlike `re`, its \w keeps combining marks in their word
+
+    return regex.compile(r"(?V1)\p{Han}+|[\w--\p{Han}]+"), regex.compile(r"\p{Han}")
+
+
+@dataclass(frozen=True)
+class Tokenizer(Plugin):
+    """Splits NFC-normalised text.
+
+    `unicode` keeps runs of letters, marks, digits and underscores, and segments Chinese with rjieba.
+    `whitespace` is for prepared text, and splits at ASCII white space alone.
+    """
+
+    split: Literal["unicode", "whitespace"] = parameter("unicode", "how text is cut into tokens")
+    lowercase: bool = parameter(True, "fold tokens to lower case")
+
+    def __call__(self, text: str) -> list[str]:
+        tokens = self._split(unicodedata.normalize("NFC", text))
+        if not self.lowercase:
+            return tokens
+        # "İ" alone gains a combining mark in lower case, which no one types.
+        return [token.lower() if token.isascii() else token.replace("İ", "i").lower() for token in tokens]
+
+    def _split(self, text: str) -> list[str]:
+        if self.split == "whitespace":
+            return [token.decode() for token in text.encode().split()]
+        word, han = _patterns()
+        runs: list[str] = word.findall(text)
+        if text.isascii() or not han.search(text):
+            return runs
+        import rjieba
+
+        return [token for run in runs for token in (rjieba.cut(run) if han.match(run) else [run])]

@@ -1,0 +1,1 @@
+"""The embedder interface, and the embeddings that embedders return."""

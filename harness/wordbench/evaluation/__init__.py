@@ -1,0 +1,1 @@
+"""The task interface: per-item outcomes and the metrics over them."""

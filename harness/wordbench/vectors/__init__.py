@@ -1,0 +1,1 @@
+"""Vector files: reading, writing and looking inside."""
