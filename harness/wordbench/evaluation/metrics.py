@@ -17,6 +17,10 @@ class Metric(ABC):
     def measure(self, outcomes: Outcomes, weights: Weights) -> np.ndarray:
         """One score per resample."""
 
+    def bounds(self, outcomes: Outcomes) -> tuple[float, float] | None:
+        """The lowest and highest possible score, if there are such. Intervals stay between them."""
+        return None
+
     def __call__(self, outcomes: Outcomes, included: np.ndarray | None = None) -> float:
         """The score of all items, or of those in a mask."""
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -31,6 +35,9 @@ class Mean(Metric):
     def measure(self, outcomes: Outcomes, weights: Weights) -> np.ndarray:
         return weights.total(outcomes[self.column]) / weights.total(1.0)
 
+    def bounds(self, outcomes: Outcomes) -> tuple[float, float] | None:
+        return _fraction(outcomes[self.column], 1)
+
 
 @dataclass(frozen=True)
 class Ratio(Metric):
@@ -42,6 +49,9 @@ class Ratio(Metric):
     def measure(self, outcomes: Outcomes, weights: Weights) -> np.ndarray:
         return weights.total(outcomes[self.part]) / weights.total(outcomes[self.whole])
 
+    def bounds(self, outcomes: Outcomes) -> tuple[float, float] | None:
+        return _fraction(outcomes[self.part], outcomes[self.whole])
+
 
 @dataclass(frozen=True)
 class F1(Metric):
@@ -52,7 +62,11 @@ class F1(Metric):
     true: str = "true"
 
     def measure(self, outcomes: Outcomes, weights: Weights) -> np.ndarray:
-        return 2 * weights.total(outcomes[self.right]) / weights.total(outcomes[self.predicted] + outcomes[self.true])
+        answers = np.add(outcomes[self.predicted], outcomes[self.true], dtype=np.float64)
+        return 2 * weights.total(outcomes[self.right]) / weights.total(answers)
+
+    def bounds(self, outcomes: Outcomes) -> tuple[float, float] | None:
+        return 0.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -61,21 +75,37 @@ class Pearson(Metric):
     y: str = "gold"
 
     def measure(self, outcomes: Outcomes, weights: Weights) -> np.ndarray:
-        counts = weights.dense()
-        x, y = (self._values(outcomes[name], counts) for name in (self.x, self.y))
-        x, y = (values - (values * counts).sum(0) / counts.sum(0) for values in (x, y))
-        return (counts * x * y).sum(0) / np.sqrt((counts * x * x).sum(0) * (counts * y * y).sum(0))
+        x, y = (outcomes[name].astype(np.float64) for name in (self.x, self.y))
+        x, y = x - x.mean(), y - y.mean()
+        count, sum_x, sum_y, sum_xx, sum_yy, sum_xy = map(weights.total, (1.0, x, y, x * x, y * y, x * y))
+        spread_x, spread_y = sum_xx - sum_x**2 / count, sum_yy - sum_y**2 / count
+        varies = (spread_x > 1e-12 * sum_xx) & (spread_y > 1e-12 * sum_yy)  # beyond rounding error
+        return np.where(varies, (sum_xy - sum_x * sum_y / count) / np.sqrt(spread_x * spread_y), np.nan).clip(-1, 1)
 
-    def _values(self, column: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        return column[:, None].astype(np.float64)
+    def bounds(self, outcomes: Outcomes) -> tuple[float, float] | None:
+        return -1.0, 1.0
 
 
 @dataclass(frozen=True)
 class Spearman(Pearson):
     """Pearson's correlation of ranks, where ties share their average rank."""
 
-    def _values(self, column: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        distinct, tie = np.unique(column, return_inverse=True)
-        sizes = np.zeros((len(distinct), counts.shape[1]))
-        np.add.at(sizes, tie, counts)
-        return (sizes.cumsum(0) - sizes / 2)[tie]
+    def measure(self, outcomes: Outcomes, weights: Weights) -> np.ndarray:
+        counts = weights.counts()
+        x, y = (_centred_ranks(outcomes[name], counts) for name in (self.x, self.y))
+        weighted_x, weighted_y = counts * x, counts * y
+        xy, xx, yy = (np.einsum("ir,ir->r", *pair) for pair in ((weighted_x, y), (weighted_x, x), (weighted_y, y)))
+        return (xy / np.sqrt(xx * yy)).clip(-1, 1)
+
+
+def _fraction(part: np.ndarray, whole: np.ndarray | int) -> tuple[float, float] | None:
+    return (0.0, 1.0) if ((part >= 0) & (part <= whole)).all() else None
+
+
+def _centred_ranks(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """In each resample, the weight below an item less the weight above it. One sort serves all resamples."""
+    _, tie, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    passed = np.zeros((len(values) + 1, counts.shape[1]), np.int32)
+    np.cumsum(counts[np.argsort(tie)], axis=0, dtype=np.int32, out=passed[1:])
+    edges = passed[np.concatenate([[0], sizes.cumsum()])]
+    return (edges[:-1] + edges[1:] - passed[-1])[tie].astype(np.float64)

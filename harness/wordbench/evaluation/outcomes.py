@@ -30,6 +30,14 @@ class Outcomes:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "covered", np.asarray(self.covered, bool))
+        if self.covered.ndim != 1:
+            raise PluginError(f"covered has shape {self.covered.shape}: give one value for each item")
+        if self.labels is not None and len(self.labels) != len(self):
+            raise PluginError(f"there are {len(self.labels)} labels for {len(self)} items: give one for each")
+        if self.units is not None:
+            object.__setattr__(self, "units", units := np.asarray(self.units))
+            if units.shape not in ((len(self),), (len(self), 1), (len(self), 2)):
+                raise PluginError(f"units has shape {units.shape}: give one or two units for each item")
         for name in ("columns", "gold", "sections"):
             arrays = {key: np.asarray(values) for key, values in getattr(self, name).items()}
             object.__setattr__(self, name, arrays)
@@ -45,7 +53,16 @@ class Outcomes:
     def __getitem__(self, name: str) -> np.ndarray:
         return self.columns[name] if name in self.columns else self.gold[name]
 
+    def unit_numbers(self) -> np.ndarray:
+        """Items × (1 or 2): the units, numbered from 0 without gaps."""
+        if self.units is None:
+            return np.arange(len(self))[:, None]
+        return np.unique(self.units, return_inverse=True)[1].reshape(len(self), -1)
+
     def take(self, rows: np.ndarray) -> "Outcomes":
         """The numbers of some rows, which may repeat."""
-        columns, gold = ({key: values[rows] for key, values in part.items()} for part in (self.columns, self.gold))
-        return Outcomes(self.covered[rows], columns, gold)
+        columns, gold, sections = (
+            {key: values[rows] for key, values in part.items()} for part in (self.columns, self.gold, self.sections)
+        )
+        units = None if self.units is None else self.units[rows]
+        return Outcomes(self.covered[rows], columns, gold, units=units, sections=sections)

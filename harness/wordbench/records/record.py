@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 
+from wordbench.evaluation.resampling import RESAMPLES
 from wordbench.evaluation.task import Policy
+from wordbench.records.packing import unpack
 
 FORMAT = 1
 
@@ -49,6 +52,7 @@ class Section(Struct, frozen=True):
     score: float | None
     items: int
     covered: int
+    reason: str | None = None  # why there is no score
 
 
 class Scores(Struct, frozen=True):
@@ -61,6 +65,21 @@ class Scores(Struct, frozen=True):
     sections: dict[str, Section]
     replicates: str  # packed: the main metric on resamples that are the same for every embedder
     outcomes: dict[str, str]  # packed: "covered" and the task's columns
+    units: float  # how many independent units of equal size the scored items amount to
+    bounds: tuple[float, float] | None  # the metric's range
+    halves: tuple[float | None, float | None]  # the main metric on two fixed halves that share no unit
+
+    @property
+    def coverage(self) -> float:
+        return self.covered / self.items if self.items else 0.0
+
+    def unpack_replicates(self) -> np.ndarray:
+        """One score per resample; NaN where the metric is undefined."""
+        return unpack(self.replicates, RESAMPLES)
+
+    def unpack_outcome(self, name: str) -> np.ndarray:
+        """One number per item, from the column `name` or from "covered"."""
+        return unpack(self.outcomes[name], self.items)
 
 
 class Record(Struct, frozen=True):
