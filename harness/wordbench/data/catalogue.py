@@ -10,11 +10,20 @@ from msgspec import Struct, convert
 from wordbench.core.registry import CATALOGUES, installed
 
 
+class PackagedCopy(Struct, frozen=True, forbid_unknown_fields=True):
+    """A file inside an installed package that holds the same items in the same order, and spares a download."""
+
+    package: str
+    path: str
+    sha256: str = ""  # where its bytes differ from the original's
+
+
 class DataFile(Struct, frozen=True, forbid_unknown_fields=True):
     path: str  # below WORDBENCH_DATA
     url: str
     sha256: str
     role: str = ""  # what the file is to its reader, such as a split or a class
+    packaged: PackagedCopy | None = None
 
 
 class DataSet(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,10 +32,14 @@ class DataSet(Struct, frozen=True, forbid_unknown_fields=True):
     language: str
     credit: str
     licence: str
-    items: int
+    items: int  # how many are scored, and so the `items` of a result
     files: tuple[DataFile, ...] = ()
     family: str = ""  # shared by data sets that overlap
     layout: dict[str, Any] = {}  # how the task reads the files
+
+    @property
+    def non_commercial(self) -> bool:
+        return "-NC" in self.licence
 
 
 @functools.cache
