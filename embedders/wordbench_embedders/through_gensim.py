@@ -1,0 +1,109 @@
+"""CBOW and fastText, trained by gensim on wordbench's corpus.
+
+gensim's threads race with each other, so one worker trains: the same seed then gives the same bytes.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from wordbench import Context, Corpus, Embedder, InputError, SubwordVectors, WordVectors, parameter
+
+_LONGEST_SENTENCE = 10_000  # gensim drops the rest of a longer one
+
+
+class _Sentences:
+    """The corpus in pieces that gensim reads to the end, once an epoch."""
+
+    def __init__(self, corpus: Corpus, advance: Callable[[float], None]) -> None:
+        self._corpus, self._advance = corpus, advance
+        self.stopped = threading.Event()
+
+    def __iter__(self) -> Iterator[list[str]]:
+        unreported = 0
+        for document in self._corpus.documents():
+            for start in range(0, len(document), _LONGEST_SENTENCE):
+                if self.stopped.is_set():
+                    return
+                yield document[start : start + _LONGEST_SENTENCE]
+            unreported += len(document)
+            if unreported >= _LONGEST_SENTENCE:
+                self._advance(unreported)
+                unreported = 0
+
+
+@dataclass(frozen=True)
+class _ThroughGensim(Embedder):
+    dim: int = parameter(100, "dimensions", minimum=1, maximum=16_384)
+    window: int = parameter(5, "the most context words on each side", minimum=1, maximum=_LONGEST_SENTENCE)
+    negative: int = parameter(5, "noise words for each prediction", minimum=1, maximum=1_000)
+    sample: float = parameter(1e-4, "words more frequent than this are thinned; 0 keeps all", minimum=0, maximum=0.5)
+    epochs: int = parameter(5, "passes over the corpus", minimum=1)
+    rate: float = parameter(0.05, "the first learning rate, which falls linearly", above=0)
+
+    def _train(self, model_class: Any, corpus: Corpus, context: Context, **settings: Any) -> Any:
+        name = type(self).__name__.lower()
+        rows = 3 * len(corpus.vocabulary) + settings.get("bucket", 0)
+        context.require_memory(4 * self.dim * rows, name, "Lower dim or raise --min-count")
+        model = model_class(
+            vector_size=self.dim,
+            window=self.window,
+            negative=self.negative,
+            sample=self.sample,
+            alpha=self.rate,
+            min_alpha=self.rate * 1e-4,
+            min_count=1,
+            sorted_vocab=0,  # keep the corpus's order
+            seed=context.seed % 2**32,
+            workers=1,
+            **settings,
+        )
+        model.build_vocab_from_freq(dict(zip(corpus.vocabulary, corpus.counts.tolist(), strict=True)))
+        tokens = int(corpus.counts.sum())
+        with context.progress(f"{name} (gensim)", tokens * self.epochs) as advance:
+            sentences = _Sentences(corpus, advance)
+            try:
+                model.train(sentences, total_words=tokens, epochs=self.epochs)
+            finally:
+                sentences.stopped.set()  # after Ctrl-C, gensim's threads would finish the epoch
+        if not np.abs(model.wv.vectors).max() < 1e6:
+            raise InputError(f"{name} diverged at rate={self.rate:g}. Lower the rate.")
+        return model.wv
+
+
+@dataclass(frozen=True)
+class Cbow(_ThroughGensim):
+    """CBOW, trained by gensim: the mean of the context predicts the word."""
+
+    def fit(self, corpus: Corpus, context: Context) -> WordVectors:
+        from gensim.models import Word2Vec
+
+        trained = self._train(Word2Vec, corpus, context, sg=0)
+        return WordVectors(trained.index_to_key, trained.vectors, corpus.tokenizer)
+
+
+@dataclass(frozen=True)
+class FastText(_ThroughGensim):
+    """fastText, trained by gensim: a word is the mean of its character n-grams, so unknown words have vectors."""
+
+    model: Literal["skipgram", "cbow"] = parameter("skipgram", "what predicts what")
+    min_n: int = parameter(3, "characters in the shortest n-gram", minimum=1)
+    max_n: int = parameter(6, "characters in the longest n-gram", minimum=1, maximum=100)
+    buckets: int = parameter(500_000, "rows that the n-grams are hashed into", minimum=1, maximum=2**31 - 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_n > self.max_n:
+            raise InputError(f"fasttext cannot take min_n={self.min_n} above max_n={self.max_n}. Raise max_n.")
+
+    def fit(self, corpus: Corpus, context: Context) -> SubwordVectors:
+        from gensim import models
+
+        subwords = {"min_n": self.min_n, "max_n": self.max_n, "bucket": self.buckets}
+        trained = self._train(models.FastText, corpus, context, sg=int(self.model == "skipgram"), **subwords)
+        return SubwordVectors(
+            trained.index_to_key, trained.vectors, trained.vectors_ngrams, self.min_n, self.max_n, corpus.tokenizer
+        )
