@@ -1,0 +1,104 @@
+"""The two inner loops of the search. Both work on a tile: one row for each question word, one column a candidate."""
+
+import numpy as np
+
+from wordbench.kernels import kernel, lanes
+from wordbench.kernels.lanes import WIDTH, largest, load, maximum, splat, store
+from wordbench_tasks.analogy.methods import ADD, CLASSIFY, EPSILON, MULTIPLY
+
+TILE = 256
+
+
+@kernel
+def sparse_products(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    word_starts: np.ndarray,
+    words: np.ndarray,
+    word_values: np.ndarray,
+    sums: np.ndarray,
+    tile: np.ndarray,
+) -> None:
+    """Dot products of candidates, stored by row, with the question words, stored by column. `sums` starts as zeros."""
+    for candidate in range(len(starts) - 1):
+        for cell in range(starts[candidate], starts[candidate + 1]):
+            value, column = values[cell], columns[cell]
+            for other in range(word_starts[column], word_starts[column + 1]):
+                sums[words[other]] += value * word_values[other]
+        for word in range(len(sums)):
+            tile[word, candidate] = sums[word]
+            sums[word] = 0
+
+
+@kernel
+def scan(
+    tile: np.ndarray,
+    first_row: int,
+    scales: np.ndarray,
+    groups: np.ndarray,
+    rule: int,
+    term_starts: np.ndarray,
+    term_words: np.ndarray,
+    term_weights: np.ndarray,
+    biases: np.ndarray,
+    query_starts: np.ndarray,
+    cues: np.ndarray,
+    barred: np.ndarray,
+    best: np.ndarray,
+    best_rows: np.ndarray,
+    best_barred: np.ndarray,
+    best_barred_rows: np.ndarray,
+    peaks: np.ndarray,
+    fits: np.ndarray,
+) -> None:
+    """Improve each query's best answer with a tile of dot products. `peaks` and `fits` are room to work in.
+
+    A query skips the tile when the best fit, joined with its cue's best cosine, cannot beat the answer it has.
+    """
+    for word in range(len(peaks)):
+        highest = splat(-np.inf)
+        for lane in range(0, TILE, WIDTH):
+            cosine = load(tile, word * TILE + lane) * load(scales, lane)
+            store(tile, word * TILE + lane, cosine)
+            highest = maximum(highest, cosine)
+        peaks[word] = largest(highest)
+
+    one, shift = splat(1.0), np.float32(rule == MULTIPLY)
+    for relation in range(len(biases)):
+        first, last = term_starts[relation], term_starts[relation + 1]
+        highest = splat(-np.inf)
+        for lane in range(0, TILE, WIDTH):
+            if rule == MULTIPLY and first < last:  # cos′ is doubled throughout, which changes no ranking
+                b, a = load(tile, term_words[first] * TILE + lane), load(tile, term_words[first + 1] * TILE + lane)
+                fit = (b + one) / (a + splat(1 + 2 * EPSILON))
+            else:
+                fit = splat(biases[relation])
+                for term in range(first, last):
+                    fit = fit + splat(term_weights[term]) * load(tile, term_words[term] * TILE + lane)
+                if rule == CLASSIFY:
+                    fit = one / (one + lanes.exp(splat(0.0) - fit))
+            store(fits, lane, fit)
+            highest = maximum(highest, fit)
+        best_fit = largest(highest)
+
+        for query in range(query_starts[relation], query_starts[relation + 1]):
+            cue = cues[query]
+            bound = best_fit + peaks[cue] if rule == ADD else best_fit * abs(peaks[cue] + shift)
+            if bound <= best[query]:
+                continue
+            highest = splat(-np.inf)
+            for lane in range(0, TILE, WIDTH):
+                fit, cosine = load(fits, lane), load(tile, cue * TILE + lane)
+                highest = maximum(highest, fit + cosine if rule == ADD else fit * (cosine + splat(shift)))
+            if largest(highest) <= best[query]:
+                continue
+            for column in range(TILE):
+                score = fits[column] + tile[cue, column] if rule == ADD else fits[column] * (tile[cue, column] + shift)
+                if score <= best[query] or scales[column] == 0:
+                    continue
+                group = groups[first_row + column]
+                if group != barred[query, 0] and group != barred[query, 1] and group != barred[query, 2]:
+                    best[query], best_rows[query] = score, first_row + column
+                elif score > best_barred[query]:
+                    best_barred[query], best_barred_rows[query] = score, first_row + column

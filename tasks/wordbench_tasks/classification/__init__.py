@@ -1,0 +1,5 @@
+"""Text classification on frozen vectors."""
+
+from wordbench_tasks.classification.task import Classification
+
+__all__ = ["Classification"]
