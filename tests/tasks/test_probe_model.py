@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from sklearn.preprocessing import normalize
 
 from wordbench import Context
@@ -101,3 +102,12 @@ def test_blocks_of_columns_are_one_matrix():
     points, labels = problem(3, 3)
     found = probabilities(row_features(points[:, :6], sparse.csr_array(points[:, 6:])), labels, 4)
     assert found == pytest.approx(reference(normalize(points), labels, 4), abs=0.02)
+
+
+def test_a_background_class_is_held_back_for_the_sake_of_f1():
+    rng = np.random.default_rng(0)
+    labels = (rng.random(4000) > 0.05).astype(int)
+    features = row_features((rng.normal(size=(4000, 5)) + 0.5 * labels[:, None]).astype(np.float32))
+    splits = make_splits(np.full(4000, UNSPLIT), np.arange(4000), labels, 0)
+    plain, tuned = (f1_score(labels, predict(features, labels, splits, Context(), n), pos_label=0) for n in (-1, 1))
+    assert tuned > plain + 0.1

@@ -38,24 +38,19 @@ def scan(
     scales: np.ndarray,
     groups: np.ndarray,
     rule: int,
-    term_starts: np.ndarray,
-    term_words: np.ndarray,
-    term_weights: np.ndarray,
-    biases: np.ndarray,
-    query_starts: np.ndarray,
-    cues: np.ndarray,
-    barred: np.ndarray,
-    best: np.ndarray,
-    best_rows: np.ndarray,
-    best_barred: np.ndarray,
-    best_barred_rows: np.ndarray,
-    peaks: np.ndarray,
-    fits: np.ndarray,
+    terms: tuple[np.ndarray, ...],
+    queries: tuple[np.ndarray, ...],
+    leaders: tuple[np.ndarray, ...],
+    room: tuple[np.ndarray, ...],
 ) -> None:
-    """Improve each query's best answer with a tile of dot products. `peaks` and `fits` are room to work in.
+    """Improve each query's best answer with a tile of dot products.
 
     A query skips the tile when the best fit, joined with its cue's best cosine, cannot beat the answer it has.
     """
+    term_starts, term_words, term_weights, biases = terms
+    query_starts, cues, barred = queries
+    best, best_rows, best_barred, best_barred_rows = leaders
+    peaks, fits = room
     for word in range(len(peaks)):
         highest = splat(-np.inf)
         for lane in range(0, TILE, WIDTH):

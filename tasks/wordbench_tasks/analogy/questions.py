@@ -77,15 +77,16 @@ class Questions:
 
 
 def read_questions(task: TableTask) -> Questions:
-    numbers: dict[Pair, int] = {}
-    couples = []
+    numbers: dict[tuple[str, str, tuple[str, ...]], int] = {}
+    couples: list[np.ndarray] = []
     files = task.files()
     for path in files:
         table, sections = _read_file(task, path, default_section=path.stem if len(files) > 1 else "")
         if "d" in table:
             given = [*zip(sections, table["a"], zip(table["b"]), strict=True)]
             asked = [*zip(sections, table["c"], _answers(table["d"]), strict=True)]
-            couples.append([[numbers.setdefault(pair, len(numbers)) for pair in side] for side in (given, asked)])
+            sides = [[numbers.setdefault(pair, len(numbers)) for pair in side] for side in (given, asked)]
+            couples.append(np.array(sides))
             continue
         lists: dict[str, dict[int, None]] = {}
         for pair in zip(sections, table["source"], _answers(table["target"]), strict=True):

@@ -98,15 +98,14 @@ def _sweep(
         # Earlier blocks set the score to beat. Which of them have ended changes the time taken, never the answer.
         found, barred = _Leaders.none(query_count), _Leaders.none(query_count)
         found.scores[:] = best.scores
-        tile, peaks, fits = lanes.zeros(word_count, TILE), lanes.zeros(word_count), lanes.zeros(TILE)
+        tile, room = lanes.zeros(word_count, TILE), (lanes.zeros(word_count), lanes.zeros(TILE))
         block = candidates[start : start + block_size]
         norms = row_norms(block)
         scales = lanes.zeros(block_size)
         scales[: len(norms)] = 1 / np.where(norms > 0, norms, np.inf)
         for first in range(0, len(norms), TILE):
             multiply(block, first, tile)
-            scaled = tile, start + first, scales[first:], lexicon.row_groups
-            scan(*scaled, rule, *terms, *queries, *found, *barred, peaks, fits)
+            scan(tile, start + first, scales[first:], lexicon.row_groups, rule, terms, queries, (*found, *barred), room)
         return found, barred
 
     starts = range(0, size if query_count else 0, block_size)

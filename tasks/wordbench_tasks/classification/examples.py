@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordbench import Column, InputError, TableTask, speeches
+from wordbench import Column, InputError, Table, TableTask, speeches
 from wordbench_tasks.shared.probe import MAX_CLASSES, SPLITS, UNSPLIT, split_fault, split_in_name
 
 COLUMNS = [
@@ -54,8 +54,9 @@ def read_examples(task: TableTask) -> Examples:
         raise InputError(f"Every text in {task.data} has the label {labels[0][:40]!r}. Give at least two classes.")
     if len(classes) > min(MAX_CLASSES, len(texts) / 2):
         raise InputError(
-            f"{task.data} has {len(classes):,} labels for {len(texts):,} texts, such as {labels[0][:40]!r}. Give at most "
-            f"{MAX_CLASSES:,} classes with several texts each, or choose other columns, as in columns=text+label."
+            f"{task.data} has {len(classes):,} labels for {len(texts):,} texts, such as {labels[0][:40]!r}. "
+            f"Give at most {MAX_CLASSES:,} classes with several texts each, "
+            "or choose other columns, as in columns=text+label."
         )
     return examples
 
@@ -70,16 +71,18 @@ def _rows(task: TableTask) -> Iterator[Example]:
     files = task.files()
     for path in files:
         table = task.table(path, COLUMNS)
-        if len(files) == 1 or "split" in table:
-            parts = [UNSPLIT] * len(table)
+        if "split" in table:
+            parts = [_named_split(table, row) for row in range(len(table))]
         else:
-            parts = [split_in_name(path)] * len(table)
-        for row, name in enumerate(table["split"] if "split" in table else ()):
-            if name.lower() not in SPLITS:
-                raise table.error(row, f"the split {name[:40]!r} is not train, dev or test. Use one of those.")
-            parts[row] = SPLITS[name.lower()]
+            parts = [split_in_name(path) if len(files) > 1 else UNSPLIT] * len(table)
         groups = table["group"] if "group" in table else [""] * len(table)
         yield from map(Example, table["text"], table["label"], parts, groups)
+
+
+def _named_split(table: Table, row: int) -> int:
+    if (name := table["split"][row]).lower() not in SPLITS:
+        raise table.error(row, f"the split {name[:40]!r} is not train, dev or test. Use one of those.")
+    return SPLITS[name.lower()]
 
 
 def _lines(task: TableTask) -> Iterator[Example]:

@@ -12,6 +12,7 @@ from wordbench_tasks.shared.probe_features import Features
 from wordbench_tasks.shared.probe_model import Model
 
 C_VALUES = [4.0**power for power in range(-1, 8)]
+HANDICAPS = np.arange(0, 4.1, 0.25)
 FOLDS = 5
 DEVELOPMENT_PARTS = 7  # one of them is held out where the data has no development split
 MIN_UNITS = 2 * FOLDS
@@ -35,7 +36,7 @@ class Split(NamedTuple):
 
 
 def make_splits(parts: np.ndarray, units: np.ndarray, strata: np.ndarray, seed: int) -> list[Split]:
-    """The data's own split, where `parts` gives one, or else folds. No unit is divided, and strata are shared evenly."""
+    """The data's own split, where `parts` gives one, or else folds that keep units whole and share out strata."""
 
     def split(test: np.ndarray) -> Split:
         if (dev := parts == DEV).any():
@@ -82,11 +83,16 @@ def _deal(units: np.ndarray, strata: np.ndarray, seed: int) -> np.ndarray:
     return np.argsort(order)[unit]
 
 
-def predict(features: Features, labels: np.ndarray, splits: Sequence[Split], context: Context) -> np.ndarray:
-    """Each test item's label, as told by a model that never saw it; -1 for the other items."""
+def predict(
+    features: Features, labels: np.ndarray, splits: Sequence[Split], context: Context, background: int = -1
+) -> np.ndarray:
+    """Each test item's label, as told by a model that never saw it; -1 for the other items.
+
+    Where the score is F1, `background` is the label that earns nothing.
+    """
 
     def test(split: Split) -> np.ndarray:
-        classes, model = _train(features, labels, split)
+        classes, model = _train(features, labels, split, background)
         return classes[model.logits(features.take(np.flatnonzero(split.test))).argmax(axis=0)]
 
     predicted = np.full(len(labels), -1)
@@ -97,7 +103,7 @@ def predict(features: Features, labels: np.ndarray, splits: Sequence[Split], con
     return predicted
 
 
-def _train(features: Features, labels: np.ndarray, split: Split) -> tuple[np.ndarray, Model]:
+def _train(features: Features, labels: np.ndarray, split: Split, background: int) -> tuple[np.ndarray, Model]:
     """Raise C until the development loss stops falling. A class with no training item is never predicted."""
     classes = np.unique(labels[split.train])
 
@@ -118,4 +124,17 @@ def _train(features: Features, labels: np.ndarray, split: Split) -> tuple[np.nda
         if (loss := challenger.loss(*dev)) >= best_loss:
             break
         model, best_loss, best_c = challenger, loss, c
-    return classes, model.fit(*subset(split.train | split.dev), best_c) if split.refit else model
+    final = model.fit(*subset(split.train | split.dev), best_c) if split.refit else model
+    if background in classes:
+        place = int(np.searchsorted(classes, background))
+        final = final.handicapped(place, _best_handicap(model.logits(dev[0]), dev[1], place))
+    return classes, final
+
+
+def _best_handicap(logits: np.ndarray, labels: np.ndarray, background: int) -> float:
+    """How much to take from the background's logit for the best F1. Left alone, it would drown the rare classes."""
+    own = logits[background].copy()
+    logits[background] = -np.inf
+    found = logits.max(axis=0) > own - HANDICAPS[:, None]
+    right = (found & (logits.argmax(axis=0) == labels)).sum(axis=1)
+    return HANDICAPS[np.argmax(right / (found.sum(axis=1) + (labels != background).sum() + 1))]

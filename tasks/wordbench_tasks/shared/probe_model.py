@@ -36,6 +36,11 @@ class Model(NamedTuple):
         """The mean of −log p(label)."""
         return _softmax_loss(self.logits(features), labels)
 
+    def handicapped(self, label: int, amount: float) -> "Model":
+        weights = self.weights.copy()
+        weights[-1, label] -= amount
+        return Model(weights)
+
     def fit(self, features: Features, labels: np.ndarray, c: float) -> "Model":
         """The minimum for C = `c`, sought from this model."""
         size, items = len(labels), np.arange(len(labels))
@@ -47,7 +52,7 @@ class Model(NamedTuple):
         def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
             weights = point[:-1]
             errors = np.dot(axes, (features.times(weights) + point[-1]).T)
-            loss = _softmax_loss(errors, labels) + penalty / 2 * float(np.vdot(weights, weights))
+            loss = _softmax_loss(errors, labels) + float(penalty / 2 * np.vdot(weights, weights))
             errors[labels, items] -= 1
             errors = np.dot(errors.T, axes / size)
             return loss, np.vstack([features.transposed_times(errors) + penalty * weights, errors.sum(axis=0)])

@@ -20,6 +20,7 @@ KNOWN_WORDS = Ratio("known words", "known", "words")
 @dataclass(frozen=True)
 class Tagging(TableTask):
     extrinsic: ClassVar[bool] = True
+    background: ClassVar[str | None] = None  # the tag that earns nothing
 
     window: int = parameter(2, "how many words on each side the tagger sees", minimum=0, maximum=10)
 
@@ -37,7 +38,8 @@ class Tagging(TableTask):
         vectors = _token_vectors(embedding, words)
         splits = make_splits(data.parts, data.units, np.zeros_like(data.units), context.seed)
         splits = [split.spread(data.owners) for split in splits]
-        predicted = predict(window_features(vectors, windows, context), data.labels, splits, context)
+        background = data.tags.index(self.background) if self.background else -1
+        predicted = predict(window_features(vectors, windows, context), data.labels, splits, context, background)
 
         scored = scored_items(data.parts)
         lengths = np.bincount(data.owners)
@@ -85,6 +87,7 @@ class Ner(Tagging):
     """Find named entities, with their exact extent and type, from a window of frozen vectors."""
 
     kind: ClassVar[str] = "ner"
+    background: ClassVar[str | None] = "O"
 
     def metrics(self) -> Sequence[Metric]:
         return [F1("span F1"), Ratio("precision", "right", "predicted"), Ratio("recall", "right", "true"), KNOWN_WORDS]
