@@ -97,7 +97,9 @@ def predict(
 
     predicted = np.full(len(labels), -1)
     with context.progress("fitting", len(splits)) as advance:
-        for split, found in zip(splits, context.stream(test, splits), strict=True):
+        # A lone fit stays on this thread, where it hears Ctrl-C.
+        results = context.stream(test, splits) if len(splits) > 1 else map(test, splits)
+        for split, found in zip(splits, results, strict=True):
             predicted[split.test] = found
             advance()
     return predicted
