@@ -16,9 +16,9 @@ from wordbench import (
     Spearman,
     TableTask,
     TaskContext,
-    WordVectors,
     parameter,
 )
+from wordbench_tasks.shared.frequency import frequency_ranks
 from wordbench_tasks.shared.pairs import SCORE, SECTION, Measure, compare, rated_outcomes, ratings, sections_of
 from wordbench_tasks.shared.phrases import embed_entries
 
@@ -28,8 +28,8 @@ COLUMNS = [
     SCORE,
     SECTION,
 ]
-# By the place of a pair's rarer word in the vocabulary. An unknown word is rarer than any.
-FREQUENCY_BANDS = {"frequent": (0, 2_000), "middling": (2_000, 20_000), "rare": (20_000, np.inf)}
+# Where each band starts, for the place of a pair's rarer word in the vocabulary. An unknown word is rarer than any.
+FREQUENCY_BANDS = {"frequent words": 0, "middling words": 2_000, "rare words": 20_000}
 
 
 class Pairs(NamedTuple):
@@ -73,11 +73,8 @@ class Similarity(TableTask):
 
 
 def _by_frequency(embedding: Embedding, words: list[str]) -> dict[str, np.ndarray]:
-    if embedding.vocabulary is None:
+    ranks = frequency_ranks(embedding, words)
+    if ranks is None:
         return {}
-    if not isinstance(embedding, WordVectors):
-        embedding = WordVectors(embedding.vocabulary, np.empty((len(embedding.vocabulary), 0)))
-    rows = embedding.rows(words)
-    rarer = np.where(rows < 0, np.finfo(float).max, rows).reshape(2, -1).max(axis=0)
-    bands = {f"{name} words": (first <= rarer) & (rarer < stop) for name, (first, stop) in FREQUENCY_BANDS.items()}
-    return {name: mask for name, mask in bands.items() if mask.any()}
+    bands = np.digitize(ranks.reshape(2, -1).max(axis=0), list(FREQUENCY_BANDS.values()))
+    return {name: bands == band for band, name in enumerate(FREQUENCY_BANDS, 1) if band in bands}

@@ -153,8 +153,12 @@ def _split(text: str, separator: str) -> list[Row]:
     if '"' not in text:
         return _tidy(enumerate(plain, 1))
     literal = _tidy((line, [_unquote(cell.strip(" ")) for cell in cells]) for line, cells in enumerate(plain, 1))
-    quoted = _tidy(_quoted_rows(text, separator))
-    return min(quoted, literal, key=lambda rows: (_uneven(rows), -len(rows)))
+    untrimmed = list(_quoted_rows(text, separator))
+    # A quote that opens at a separator, or runs over tabs and lines, is a word that would swallow the rows after it.
+    spanning = [cell for _, cells in untrimmed for cell in cells if "\n" in cell]
+    if any("\t" in cell if separator == "\t" else cell.startswith(separator) for cell in spanning):
+        return literal
+    return min(_tidy(untrimmed), literal, key=lambda rows: (_uneven(rows), -len(rows)))
 
 
 def _uneven(rows: list[Row]) -> int:

@@ -12,7 +12,6 @@ import numpy as np
 
 from wordbench.core.errors import InputError
 from wordbench.data.rows import Row, Sheet, read_rows
-from wordbench.data.text import read_text as read_text
 
 log = logging.getLogger("wordbench")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
@@ -204,7 +203,7 @@ def _join_text(header: list[str], rows: list[Row], required: Sequence[Column]) -
     width, place = len(header) or len(required), text.find(header)
     if place is None:
         firsts, lasts = ({row.cells[end] for row in rows} for end in (0, -1))
-        place = 0 if len(firsts) > len(lasts) else width - 1
+        place = 0 if len(firsts) > len(lasts) > 1 else width - 1
     joined = []
     for line, cells in rows:
         end = place + max(len(cells) - width, 0) + 1
