@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from wordbench.core.errors import InputError
 from wordbench.records.record import Record
 from wordbench.report.entries import Cell, Column, Entrant
-from wordbench.report.figures import counted
+from wordbench.report.figures import counted, listed
 from wordbench.stats.analysis import Analysis, Row
 from wordbench.stats.standings import Standings
 
@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Labels = Callable[[str], Sequence[str] | None]
+_UNKNOWN_ITEMS = {
+    "count": "unknown items are scored too",
+    "skip": "each embedder skips its unknown items",
+    "common": "only items that all embedders know",
+}
 _MEASURES = ["score", "low", "high", "gap", "overall", "overall_low", "overall_high", "seconds"]
 _COUNTS = ["task_rank", "rank", "rank_low", "rank_high", "words", "bytes"]
 
@@ -52,11 +57,15 @@ class Board:
     @cached_property
     def signature(self) -> str:
         """The scoring policy in one line. Scores compare only with those of the same signature."""
-        return "|".join(f"{name}:{value[:12]}" for name, value in self.policy.parameters.items() if value)
+        return " ".join(f"{name}={value[:12]}" for name, value in self.policy.parameters.items() if value)
 
     @property
     def notes(self) -> list[str]:
-        return [*self._rank_notes(), *self._training_notes(), f"Policy: {self.signature}"]
+        return [
+            *self._rank_notes(),
+            *self._training_notes(),
+            f"Policy: {self.signature} ({_UNKNOWN_ITEMS[self.policy.oov]})",
+        ]
 
     def rows(self, details: bool = False) -> list[dict[str, Any]]:
         """One for each embedder and task that was run. `details` adds one for each other metric and each section."""
@@ -101,8 +110,7 @@ class Board:
             return None
         if not (missing := sorted(self.analysis.missing(row.name))):
             return "no task here is ranked"
-        more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
-        return f"incomplete, with no score on {', '.join(missing[:3])}{more}"
+        return f"incomplete, with no score on {listed(missing, 3)}"
 
     def _facts(self, embedder: Entrant) -> dict[str, Any]:
         overall, info = embedder.overall, embedder.info
@@ -126,12 +134,12 @@ class Board:
         if len(self.embedders) < len(self._everyone):
             yield f"These are the first {len(self.embedders)} of {len(self._everyone)} embedders."
         if overall.estimates:
-            ranks = " Rank: by that, with [the ranks that noise allows]." if self.is_contest else ""
-            yield f"Overall: a mean in which kinds of task weigh equally.{ranks}"
+            ranks = " Beside a rank are those that noise allows." if self.is_contest else ""
+            yield f"Overall weighs kinds of task equally.{ranks}"
         groups = [[overall.places[name].rank for name in group] for group in overall.groups if len(group) > 1]
         ties = [f"{ranks[0]}-{ranks[0] + len(ranks) - 1}" for ranks in groups if ranks[0] <= len(self.embedders)]
         if ties:
-            yield f"Tied overall: ranks {', '.join(ties)}."
+            yield f"Tied overall: ranks {listed(ties, 8)}."
 
     def _training_notes(self) -> Iterator[str]:
         by_corpus: dict[tuple[str, str, int], list[str]] = {}
@@ -139,7 +147,7 @@ class Board:
             if corpus := embedder.info.corpus:
                 by_corpus.setdefault((corpus.key, corpus.name, corpus.tokens), []).append(embedder.name)
         for (_, name, tokens), names in by_corpus.items():
-            whose = "" if len(names) == len(self.embedders) else f": {', '.join(names)}"
+            whose = "" if len(names) == len(self.embedders) else f": {listed(names, 8)}"
             yield f"Trained on {name} ({counted(tokens, 'token')}){whose}."
         counts = sorted({len(embedder.seeds) for embedder in self.embedders if embedder.info.seed is not None})
         if counts == [1]:

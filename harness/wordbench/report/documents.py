@@ -32,7 +32,7 @@ def as_latex(board: Board, details: bool) -> str:
             header, *rows = ([_latex_cell(entry) for entry in row] for row in (piece.header, *piece.rows))
             tables.append("\\noindent\n" + latex_table(header, rows, [False] * len(header)) + "\\par\\bigskip\n")
     notes = [f"\\noindent {escape.latex(note)}\\par\n" for note in report.notes()]
-    return "".join(["{\\footnotesize\\raggedright\n", *tables, *notes, "}\n"])
+    return "".join(["{\\footnotesize\\raggedright\\setlength{\\tabcolsep}{4pt}\n", *tables, *notes, "}\n"])
 
 
 def _sheets(report: Report, details: bool) -> list[Sheet]:
@@ -51,7 +51,7 @@ def _latex_cell(entry: Entry) -> str:
     if entry.beside:
         lines[-1] += " " + escape.latex(entry.beside)
     if entry.under:
-        lines.append(f"{{\\scriptsize {escape.latex(entry.under)}}}")
+        lines += [f"{{\\scriptsize {escape.latex(line)}}}" for line in wrap(entry.under, LATEX_NAME)]
     if len(lines) == 1:
         return lines[0]
     return r"\begin{tabular}[t]{@{}l@{}}" + r"\\".join(lines) + r"\end{tabular}"

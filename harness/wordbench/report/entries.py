@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from wordbench.core.resources import format_size
 from wordbench.records.record import EmbedderInfo, TaskInfo
-from wordbench.report.figures import counted, duration_text
+from wordbench.report.figures import counted, duration_text, size_text
 from wordbench.stats import analysis
 from wordbench.stats.standings import Place
 
@@ -81,9 +80,9 @@ class Entrant:
 
     @property
     def rank_range(self) -> str | None:
-        if (place := self.overall.place) is None:
-            return None
-        return str(place.highest) if place.highest == place.lowest else f"{place.highest}-{place.lowest}"
+        """The ranks that noise allows, where it allows more than one."""
+        place = self.overall.place
+        return f"{place.highest}-{place.lowest}" if place and place.highest != place.lowest else None
 
     @cached_property
     def seconds(self) -> float | None:
@@ -97,7 +96,7 @@ class Entrant:
 
     @property
     def size(self) -> str:
-        return "-" if self.info.bytes is None else format_size(self.info.bytes)
+        return "-" if self.info.bytes is None else size_text(self.info.bytes)
 
     @property
     def origin(self) -> str:

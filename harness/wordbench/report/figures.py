@@ -1,4 +1,6 @@
-"""Numbers as tables show them."""
+"""Numbers and lists as tables show them."""
+
+from collections.abc import Sequence
 
 
 def score_text(score: float) -> str:
@@ -24,6 +26,17 @@ def duration_text(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.{2 if seconds < 1 else 1}f} s"
     return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def size_text(size: int) -> str:
+    for unit, factor in (("GB", 1e9), ("MB", 1e6)):
+        if size >= factor:
+            return f"{size / factor:.1f} {unit}"
+    return f"{size / 1e3:.1f} kB"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def counted(number: int, noun: str) -> str:

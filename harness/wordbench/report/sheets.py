@@ -30,13 +30,16 @@ class Sheet:
         return Sheet([Entry(corner), *header[1:]], rows)
 
     def escaped(self, escape: Callable[[str], str]) -> "Sheet":
-        return self._map(lambda entry: Entry(escape(entry.text), escape(entry.under), entry.beside, entry.mark))
+        """Only the headings and the first column hold users' text."""
+
+        def safe(entry: Entry) -> Entry:
+            return Entry(escape(entry.text), escape(entry.under))
+
+        return Sheet(list(map(safe, self.header)), [[safe(name), *cells] for name, *cells in self.rows])
 
     def on_one_line(self) -> "Sheet":
-        return self._map(lambda entry: Entry(entry.text, "", entry.under, entry.mark))
-
-    def _map(self, change: Callable[[Entry], Entry]) -> "Sheet":
-        return Sheet(list(map(change, self.header)), [list(map(change, row)) for row in self.rows])
+        rows = [[entry._replace(under="", beside=entry.under) for entry in row] for row in self.rows]
+        return Sheet(self.header, rows)
 
 
 class Report:
@@ -66,21 +69,21 @@ class Report:
         return sheets
 
     def notes(self) -> list[str]:
-        legend = "Cells: score, coverage, [95% interval]."
+        legend = "Cells: score, coverage and 95% interval."
         if self._board.is_contest:
-            legend += " * best, = tied with the best. Gap: the smallest difference that the task can detect."
+            legend += " * best, = tied with the best. A gap is the smallest difference that the task can detect."
         reasons = [f"n/a ({number}): {reason}." for reason, number in self._reasons.items()]
         return [legend, *reasons, *self._board.notes]
 
     def _heading(self, task: Column) -> Entry:
         if not task.info.ranked:
             return Entry(task.name, f"{task.metric}, not ranked")
-        return Entry(task.name, task.metric if task.gap is None else f"{task.metric}, gap {short_score(task.gap)}")
+        return Entry(task.name, task.metric if task.gap is None else f"{task.metric}, gap={short_score(task.gap)}")
 
     def _facts(self, embedder: Entrant) -> dict[str, Entry]:
         facts = {
             "embedder": Entry(embedder.name),
-            "rank": Entry("n/a") if embedder.rank is None else Entry(str(embedder.rank), f"[{embedder.rank_range}]"),
+            "rank": Entry(str(embedder.rank or "n/a"), f"[{embedder.rank_range}]" if embedder.rank_range else ""),
             "overall": self._cell(embedder.overall),
             "training": Entry(embedder.time),
             "dims": Entry(f"{embedder.info.dimensions:,}"),

@@ -29,7 +29,7 @@ def as_terminal(board: Board, details: bool, width: int, colour: bool) -> str:
 def _lines(entry: Entry, width: int = 0) -> list[str]:
     first = entry.text + SIGNS[entry.mark]
     if entry.beside:
-        first += " " + pad(entry.beside, max(width, width_of(entry.under)) - width_of(first) - 1, right=True)
+        first += " " + pad(entry.beside, width - width_of(first) - 1, right=True)
     return [first, entry.under] if entry.under else [first]
 
 
@@ -40,13 +40,15 @@ def _width(entries: Sequence[Entry]) -> int:
 def _panels(sheet: Sheet, width: int, colour: bool) -> Iterator[str]:
     columns = list(zip(sheet.header, *sheet.rows, strict=True))
     natural = [_width(column) for column in columns]
+    figures = [_width(column[1:]) for column in columns]
     least = [min(natural[0], NARROWEST_NAMES)]
-    least += [max(_width(cells), min(_width([heading]), NARROWEST_HEADING)) for heading, *cells in columns[1:]]
+    least += [max(figures[index], min(natural[index], NARROWEST_HEADING)) for index in range(1, len(columns))]
     for group in _split(least, width):
         widths = _widen([least[index] for index in group], [natural[index] for index in group], width)
+        own = [figures[index] for index in group]
         header, *rows = ([row[index] for index in group] for row in (sheet.header, *sheet.rows))
-        lines = [*_row(header, widths, colour, "heading"), (" " * GUTTER).join("-" * size for size in widths)]
-        yield "\n".join([*lines, *(line for row in rows for line in _row(row, widths, colour, ""))])
+        lines = [*_row(header, widths, own, colour, "heading"), (" " * GUTTER).join("-" * size for size in widths)]
+        yield "\n".join([*lines, *(line for row in rows for line in _row(row, widths, own, colour, ""))])
 
 
 def _split(widths: Sequence[int], width: int) -> list[list[int]]:
@@ -73,16 +75,14 @@ def _widen(widths: list[int], natural: Sequence[int], width: int) -> list[int]:
     return widths
 
 
-def _row(entries: Sequence[Entry], widths: Sequence[int], colour: bool, style: str) -> list[str]:
-    def cell(entry: Entry, width: int) -> Iterator[str]:
-        for text, name in zip(
-            _lines(entry, min(width, NARROWEST_HEADING)), (style or entry.mark, "under"), strict=False
-        ):
+def _row(entries: Sequence[Entry], widths: list[int], figure_widths: list[int], colour: bool, style: str) -> list[str]:
+    def cell(entry: Entry, width: int, figures: int) -> Iterator[str]:
+        for text, name in zip(_lines(entry, figures), (style or entry.mark, "under"), strict=False):
             for line in wrap(text, width):
                 padding = " " * (width - width_of(line))
                 yield (f"\x1b[{_STYLES[name]}m{line}\x1b[0m" if colour and name else line) + padding
 
-    lines = zip_longest(*map(cell, entries, widths), fillvalue="")
+    lines = zip_longest(*map(cell, entries, widths, figure_widths), fillvalue="")
     return [
         (" " * GUTTER).join(text or " " * size for text, size in zip(line, widths, strict=True)).rstrip()
         for line in lines

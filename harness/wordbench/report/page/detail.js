@@ -13,7 +13,7 @@ function openEmbedder(embedder) {
   openDialog(embedder.name,
     html("p", {}, embedder.rank == null
       ? `No overall rank: ${overall.reason}.`
-      : `Rank ${embedder.rank} (${embedder.ranks}), with an overall score of ${fixed(overall.score)} (${span(overall)}).`),
+      : `Rank ${embedder.rank}${embedder.ranks ? ` (noise allows ${embedder.ranks})` : ""}, with an overall score of ${fixed(overall.score)} (${span(overall)}).`),
     titledTable("Facts", ["Fact", "Value"], [
       ["Plugin", embedder.plugin], ["Origin", embedder.origin], ["Training", embedder.time], ["Size", embedder.size], ["Shape", embedder.shape],
     ]),

@@ -8,13 +8,14 @@ function fill(node, attributes, children) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value != null) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter((child) => child != null && child !== false));
+  node.append(...children.flat(2).filter((child) => child != null && child !== false));
   return node;
 }
 const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const small = (text, style) => html("small", { class: style }, text);
+const breakable = (name) => name.split(/(?<=[,:/])/).flatMap((piece) => [piece, html("wbr", {})]);
 const note = (text) => html("p", { class: "note" }, text);
 
 function simpleTable(header, rows) {

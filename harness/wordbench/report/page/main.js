@@ -1,6 +1,7 @@
 // Reads the data, and redraws the page when the reader filters, sorts or resizes it.
 
 const FIRST_ROWS = 30;
+const NARROWEST_PLOT = 240;
 const board = JSON.parse(byId("data").textContent);
 const columns = boardColumns(board);
 const view = { order: { column: columns[1], descending: false }, rows: FIRST_ROWS };
@@ -37,7 +38,7 @@ function showTable() {
   byId("more").hidden = shown.length === embedders.length;
 }
 
-const drawInto = (element, plot) => element.replaceChildren(plot(element.clientWidth));
+const drawInto = (element, plot) => element.replaceChildren(plot(Math.max(element.clientWidth, NARROWEST_PLOT)));
 
 function showScorePlots() {
   const { title, gap, cell } = measures[byId("measure").selectedIndex];

@@ -3,11 +3,12 @@
 
 const LETTER_WIDTH = 7;
 const SERIES_COLOURS = 6;
+const MOST_NAMES = 16;
 
 function linear([low, high], [from, to]) {
   const margin = (high - low) * 0.05 || Math.abs(high) * 0.05 || 0.05;
   const scale = (value) => from + ((value - low + margin) / (high - low + 2 * margin)) * (to - from);
-  const rough = (high - low + 2 * margin) / Math.max(3, Math.abs(to - from) / 60);
+  const rough = (high - low + 2 * margin) / Math.max(6, Math.abs(to - from) / 45);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   scale.ticks = [];
@@ -98,12 +99,15 @@ function costPlot(points, width, title) {
     svg("title", {}, `${describe(point)}, ${point.time}`),
     point.low != null && svg("line", { x1: x(point.seconds), x2: x(point.seconds), y1: y(point.low), y2: y(point.high) }),
     svg("circle", { cx: x(point.seconds), cy: y(point.score), r: 4.5 })));
-  const named = timed.length > 16 ? frontier : [...new Set([...frontier, ...timed])];
+  const crowded = timed.length > MOST_NAMES;
+  const named = crowded ? [] : [...new Set([...frontier, ...timed])];
   return html("div", {},
     picture(width, bottom + 38, `${title} against training time`, xAxis(x, 8, bottom), yAxis(y, left, width),
       svg("polyline", { class: "frontier", points: frontier.map((point) => `${x(point.seconds)},${y(point.score)}`).join(" ") }),
       marks, placeNames(named, x, y, width), caption((left + width) / 2, bottom + 34, "seconds of training")),
-    note(`Upwards: ${title}. The line joins the embedders that score above all faster ones.`));
+    note(`Upwards: ${title}. The line joins the embedders that score above all faster ones.`),
+    crowded && simpleTable(["On the line", "Training", "Score"],
+      frontier.map((point) => [breakable(point.name), point.time, fixed(point.score)])));
 }
 
 function lossPlot(embedders, width) {
@@ -111,14 +115,16 @@ function lossPlot(embedders, width) {
   const x = linear([1, Math.max(...embedders.map((embedder) => embedder.losses.length))], [left, width]);
   const y = linear(extent(embedders.flatMap((embedder) => extent(embedder.losses))), [bottom, 6]);
   x.ticks = x.ticks.filter((tick) => Number.isInteger(tick) && tick > 0);
-  const colour = (index) => `var(--series-${index % SERIES_COLOURS})`;
+  const colour = (index) => (index < SERIES_COLOURS ? `var(--series-${index})` : "var(--rule)");
+  const unnamed = embedders.length - SERIES_COLOURS;
   const curves = embedders.map(({ name, losses }, index) => svg("g", { class: "mark", style: `color:${colour(index)}` },
     svg("title", {}, `${name}: final loss ${losses.at(-1)}`),
     svg("polyline", { points: losses.map((loss, epoch) => `${x(epoch + 1)},${y(loss)}`).join(" ") }),
     svg("circle", { cx: x(losses.length), cy: y(losses.at(-1)), r: 4 })));
   return html("div", {},
-    picture(width, bottom + 36, "Loss by epoch", xAxis(x, 6, bottom), yAxis(y, left, width), curves,
+    picture(width, bottom + 36, "Loss by epoch", xAxis(x, 6, bottom), yAxis(y, left, width), curves.reverse(),
       caption((left + width) / 2, bottom + 32, "epoch")),
-    html("ul", { class: "legend" }, embedders.map(({ name, losses }, index) =>
-      html("li", { style: `--series:${colour(index)}` }, name, " ", small(losses.at(-1))))));
+    html("ul", { class: "legend" }, embedders.slice(0, SERIES_COLOURS).map(({ name, losses }, index) =>
+      html("li", { style: `--series:${colour(index)}` }, html("span", {}, breakable(name), " ", small(losses.at(-1)))))),
+    unnamed > 0 && note(`In grey: ${unnamed} more, of lower rank. Filter by name to pick them out.`));
 }

@@ -35,12 +35,11 @@ function boardColumns(board) {
     };
   });
   return [
-    { title: "Embedder", value: (embedder) => embedder.name, content: (embedder) => [embedder.name, small(embedder.origin)] },
+    { title: "Embedder", value: (embedder) => embedder.name, content: (embedder) => [...breakable(embedder.name), small(embedder.origin)] },
     {
       title: "Rank",
-      subtitle: "95% range",
       value: (embedder) => embedder.rank,
-      content: (embedder) => (embedder.rank == null ? [html("span", { class: "quiet" }, "n/a")] : [embedder.rank, small(embedder.ranks)]),
+      content: (embedder) => (embedder.rank == null ? [html("span", { class: "quiet" }, "n/a")] : [embedder.rank, small(embedder.ranks && `tied, ${embedder.ranks}`)]),
     },
     {
       title: "Overall",
