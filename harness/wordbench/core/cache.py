@@ -1,7 +1,5 @@
 """The content-keyed cache. Every entry can be rebuilt, so a damaged one is."""
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import functools
@@ -13,8 +11,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import platformdirs
 
+from wordbench.core import clock
 from wordbench.core.arrays import Arrays, ArrayWriter, DamagedFileError, read_arrays
 from wordbench.core.files import atomic_write
 
@@ -56,7 +56,7 @@ class Cache:
             return None
         except DamagedFileError:
             log.warning(f"The cache entry {path} is damaged and will be rebuilt.")
-            path.unlink(missing_ok=True)
+            self.discard(shelf, key)
             return None
         with contextlib.suppress(OSError):
             path.touch()  # pruning removes the least recently used first
@@ -66,12 +66,27 @@ class Cache:
         path = self.path(shelf, key)
         with atomic_write(path, durable=False) as file:
             writer = ArrayWriter(file, path.parent)
+            start = clock.work_seconds()
             build(writer)
+            writer.meta["build_seconds"] = clock.work_seconds() - start
             writer.finish()
+
+    def put(self, shelf: str, key: str, **arrays: np.ndarray) -> None:
+        def build(writer: ArrayWriter) -> None:
+            for name, array in arrays.items():
+                writer.append(name, array)
+
+        self.store(shelf, key, build)
+
+    def discard(self, shelf: str, key: str) -> None:
+        for suffix in (ENTRY_SUFFIX, ".lock"):
+            with contextlib.suppress(OSError):
+                self.path(shelf, key).with_suffix(suffix).unlink()
 
     def obtain(self, shelf: str, key: str, build: Callable[[ArrayWriter], None]) -> Arrays:
         """The entry, built first if it is missing. Of two processes that want it, one builds and the other waits."""
         if entry := self.find(shelf, key):
+            clock.correct(entry.meta["build_seconds"])
             return entry
         from filelock import FileLock
 

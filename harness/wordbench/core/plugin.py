@@ -60,6 +60,12 @@ class Plugin:
         values = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         return {name: msgspec.to_builtins(value, enc_hook=_plain) for name, value in values.items()}
 
+    @property
+    def changed_parameters(self) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        defaults = {field.name: field.default for field in dataclasses.fields(self)}
+        return {name: value for name, value in self.parameters.items() if getattr(self, name) != defaults[name]}
+
     @classmethod
     def summary(cls) -> str:
         return (inspect.getdoc(cls) or "").partition("\n")[0]
@@ -107,8 +113,9 @@ def _checked(plugin: type, field: dataclasses.Field[Any], value: object) -> obje
         value = "0" + value
     elif isinstance(value, os.PathLike) or hasattr(value, "tolist"):
         value = _plain(value)
-    if bounds := field.metadata.get("bounds"):
-        kind = Annotated[kind, msgspec.Meta(**bounds)]
+    if value is not None and (bounds := field.metadata.get("bounds")):
+        number = next((option for option in typing.get_args(kind) if option in (int, float)), kind)
+        kind = Annotated[number, msgspec.Meta(**bounds)]
     try:
         value = msgspec.convert(value, kind, strict=False, dec_hook=lambda wanted, given: wanted(given))
     except msgspec.ValidationError as error:

@@ -59,6 +59,12 @@ def installed(group: str) -> dict[str, EntryPoint]:
     return {point.name: point for point in _entry_points().select(group=group)}
 
 
+def registered_name(group: str, plugin: type) -> str:
+    """The name that a class is installed under, or else its own."""
+    target = f"{plugin.__module__}:{plugin.__qualname__}"
+    return next((name for name, point in installed(group).items() if point.value == target), plugin.__name__)
+
+
 def load_plugin(group: str, name: str, bases: tuple[type, ...]) -> Any:
     """The class registered as `name`, or the one that `file.py:Class` points at."""
     what = group.removeprefix("wordbench.").removesuffix("s")

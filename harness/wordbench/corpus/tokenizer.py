@@ -15,6 +15,12 @@ def _patterns() -> tuple[Any, Any]:
     return regex.compile(r"(?V1)\p{Han}+|[\w--\p{Han}]+"), regex.compile(r"\p{Han}")
 
 
+def fold_case(word: str) -> str:
+    """Lower case in NFC. "İ" becomes "i", without the combining dot that no one types."""
+    lower = word.lower()
+    return lower if lower.isascii() else unicodedata.normalize("NFC", lower.replace("i\u0307", "i"))
+
+
 @dataclass(frozen=True)
 class Tokenizer(Plugin):
     """Splits NFC-normalised text.
@@ -28,10 +34,7 @@ class Tokenizer(Plugin):
 
     def __call__(self, text: str) -> list[str]:
         tokens = self._split(unicodedata.normalize("NFC", text))
-        if not self.lowercase:
-            return tokens
-        # "İ" alone gains a combining mark in lower case, which no one types.
-        return [token.lower() if token.isascii() else token.replace("İ", "i").lower() for token in tokens]
+        return list(map(fold_case, tokens)) if self.lowercase else tokens
 
     def _split(self, text: str) -> list[str]:
         if self.split == "whitespace":

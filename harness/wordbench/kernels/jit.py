@@ -5,6 +5,7 @@ import functools
 import logging
 import os
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -12,7 +13,9 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
+from wordbench.core import clock
 from wordbench.core.cache import cache_folder
 from wordbench.core.files import digest, digest_files
 
@@ -61,16 +64,19 @@ class _KernelCache(FunctionCache):
             numba.config.CACHE_DIR = theirs
 
     def load_overload(self, signature: Any, target: Any) -> Any:
+        rtsys.initialize(target)  # all that cached code needs; numba's own method imports its whole library first
         try:
-            compiled = super().load_overload(signature, target)
+            compiled = self._load_overload(signature, target)
         except Exception:  # a damaged entry can fail in any way
             compiled = None
             with contextlib.suppress(OSError):
                 self.flush()
         if compiled is None:
             _announce()
+            self._missed_at = time.perf_counter()
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        clock.correct(self._missed_at - time.perf_counter())
         with contextlib.suppress(OSError):
             super().save_overload(signature, compiled)
