@@ -63,6 +63,10 @@ class Embedder(Plugin, ABC):
     @abstractmethod
     def fit(self, corpus: Corpus, context: Context) -> Embedding: ...
 
+    def memory_needed(self, corpus: Corpus) -> float:
+        """Bytes that `fit` cannot do without, so that a run that cannot fit is refused before anything is trained."""
+        return 0
+
 
 @dataclass(frozen=True)
 class Pretrained(Plugin, ABC):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wordbench.core.errors import InputError
-from wordbench.corpus.tokenizer import Tokenizer
+from wordbench.corpus.tokenizer import Tokenizer, fold_case
 from wordbench.embedding.base import Embedding, Matrix
 
 
@@ -40,7 +40,7 @@ class WordVectors(Embedding):
     @staticmethod
     def fold(word: str) -> str:
         """The form that a word shares with its variants."""
-        return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.replace("İ", "i").lower())
+        return fold_case(word)
 
     def rows(self, words: Sequence[str]) -> np.ndarray:
         """Each word's row, or -1."""

@@ -1,0 +1,1 @@
+"""What several embedders use. Vector tricks live here, below the formulas."""

@@ -1,0 +1,41 @@
+"""Parallel SGD without races.
+
+The vocabulary is dealt into P parts, so a (word, context) pair falls into one of P × P blocks. The P blocks of a
+diagonal share no vector, and threads train them side by side. Every vector meets the diagonals in one order, which
+comes from the seed, so the result is the same on any number of threads.
+"""
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+MAX_PARTS = 64
+
+
+def choose_parts(words: int, pairs: float, most: int = MAX_PARTS) -> int:
+    """The largest power of two that leaves a part 128 words, and a block 256 pairs."""
+    return 1 << int(np.log2(np.clip(min(words / 128, np.sqrt(pairs / 256)), 1, most)))
+
+
+def rounds(parts: int, threads: int, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """One visit to every block. A round is lists × (block number, diagonal), and its lists may run side by side.
+
+    Diagonal d joins row i to column i XOR d. Aligned runs of diagonals therefore make squares that share no vector,
+    and a thread takes a whole square: fewer hand-overs, and vectors that stay in its cache.
+    """
+    rows, columns = random.permutation(parts), random.permutation(parts)
+    lists = min(parts, max(8, 1 << (threads - 1).bit_length()))
+    row, diagonal = _nested_order(parts, parts // lists)
+    yield from np.stack([rows[row] * parts + columns[row ^ diagonal], diagonal], axis=-1)
+
+
+@functools.cache
+def _nested_order(parts: int, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and diagonals as rounds × lists × blocks, with each square walked quadrant by quadrant."""
+    step = np.arange(side * side)
+    row, diagonal = (
+        sum(((step >> (2 * bit + which)) & 1) << bit for bit in range(side.bit_length())) for which in (0, 1)
+    )
+    corners = np.arange(0, parts, side)
+    return tuple(np.broadcast_arrays(corners[None, :, None] + row, corners[:, None, None] + diagonal))
