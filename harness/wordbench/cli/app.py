@@ -6,9 +6,9 @@ import sys
 
 import typer
 
-from wordbench.cli import authoring, data, gate, leaderboard, vectors
+from wordbench.cli import authoring, cache, data, gate, leaderboard, listing, run, sweep, vectors
 from wordbench.core.errors import InputError, PluginError
-from wordbench.core.terminal import printable
+from wordbench.core.terminal import printable, stop_promptly_on_interrupt
 
 app = typer.Typer(
     help="Train word embeddings, score them, and tell real differences from noise.",
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (leaderboard, gate, vectors, data, authoring):
+for module in (run, leaderboard, sweep, gate, vectors, listing, data, cache, authoring):
     app.add_typer(module.commands)
 
 
@@ -29,6 +29,9 @@ class _StandardError(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        stop_promptly_on_interrupt()
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     log = logging.getLogger("wordbench")
     log.handlers, log.propagate = [_StandardError()], False
     log.setLevel(logging.INFO)

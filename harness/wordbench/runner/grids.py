@@ -1,0 +1,30 @@
+"""A list of values makes a grid."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from wordbench.core.errors import InputError
+from wordbench.core.limits import MAX_GRID_JOBS
+from wordbench.core.plugin import format_value
+
+
+def refuse_large_grid(jobs: int) -> None:
+    if jobs > MAX_GRID_JOBS:
+        raise InputError(f"The grid has {jobs:,} jobs, and the limit is {MAX_GRID_JOBS:,}. List fewer values or seeds.")
+
+
+def expand(table: Mapping[str, Any]) -> list[dict[str, Any]]:
+    axes = {name: values if isinstance(values, list | range) else [values] for name, values in table.items()}
+    for name, values in axes.items():
+        if not values:
+            raise InputError(f"{name} is an empty list. Give it a value, or leave it out.")
+    refuse_large_grid(math.prod(map(len, axes.values())))
+    return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+
+
+def spell(name: str, parameters: Mapping[str, Any]) -> str:
+    """A name with parameters, as it would be typed."""
+    listed = ",".join(f"{key}={format_value(value)}" for key, value in parameters.items())
+    return f"{name}{',' if ':' in name and '.py:' not in name else ':'}{listed}" if listed else name
