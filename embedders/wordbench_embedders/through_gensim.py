@@ -3,7 +3,6 @@
 gensim's threads race with each other, so one worker trains: the same seed then gives the same bytes.
 """
 
-import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,6 +12,7 @@ import numpy as np
 from wordbench import Context, Corpus, Embedder, InputError, SubwordVectors, WordVectors, parameter
 
 _LONGEST_SENTENCE = 10_000  # gensim drops the rest of a longer one
+_DIVERGED = 1e3
 
 
 class _Sentences:
@@ -20,14 +20,11 @@ class _Sentences:
 
     def __init__(self, corpus: Corpus, advance: Callable[[float], None]) -> None:
         self._corpus, self._advance = corpus, advance
-        self.stopped = threading.Event()
 
     def __iter__(self) -> Iterator[list[str]]:
         unreported = 0
         for document in self._corpus.documents():
             for start in range(0, len(document), _LONGEST_SENTENCE):
-                if self.stopped.is_set():
-                    return
                 yield document[start : start + _LONGEST_SENTENCE]
             unreported += len(document)
             if unreported >= _LONGEST_SENTENCE:
@@ -62,14 +59,10 @@ class _ThroughGensim(Embedder):
             **settings,
         )
         model.build_vocab_from_freq(dict(zip(corpus.vocabulary, corpus.counts.tolist(), strict=True)))
-        tokens = int(corpus.counts.sum())
-        with context.progress(f"{name} (gensim)", tokens * self.epochs) as advance:
-            sentences = _Sentences(corpus, advance)
-            try:
-                model.train(sentences, total_words=tokens, epochs=self.epochs)
-            finally:
-                sentences.stopped.set()  # after Ctrl-C, gensim's threads would finish the epoch
-        if not np.abs(model.wv.vectors).max() < 1e6:
+        with context.progress(f"{name} (gensim)", corpus.tokens * self.epochs) as advance:
+            model.train(_Sentences(corpus, advance), total_words=corpus.tokens, epochs=self.epochs)
+        # gensim skips a step whose dot product is too large, so divergence can leave either matrix looking sane.
+        if not all(np.abs(matrix).max() < _DIVERGED for matrix in (model.wv.vectors, model.syn1neg)):
             raise InputError(f"{name} diverged at rate={self.rate:g}. Lower the rate.")
         return model.wv
 

@@ -10,7 +10,7 @@ import numpy as np
 from wordbench.core.errors import InputError
 from wordbench.core.limits import MAX_DIMENSIONS, MAX_TOKEN_BYTES
 
-BATCH_BYTES = 4 << 20
+BATCH_BYTES = 1 << 20  # small enough that the allocator reuses its memory
 
 _NOTICES = {
     "duplicates": "rows repeat an earlier word, whose first vector is kept",

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import errno
 import lzma
 import shutil
 import tempfile
@@ -100,5 +101,7 @@ def _peek(stream: IO[bytes]) -> Kind:
 def _zip_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    except _ZIP_ERRORS as error:
+    except (*_ZIP_ERRORS, OSError) as error:
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # that one is a seek to a damaged offset
+            raise
         raise InputError(f"{path} cannot be unzipped ({error}). Fetch it again, or unpack it first.") from error

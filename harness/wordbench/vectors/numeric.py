@@ -12,7 +12,7 @@ import numpy as np
 from wordbench.core.errors import InputError
 from wordbench.core.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
 from wordbench.embedding.postprocess import blocks
-from wordbench.vectors.collector import BATCH_BYTES, Collector, check_dimensions, quoted
+from wordbench.vectors.collector import Collector, check_dimensions, quoted
 from wordbench.vectors.containers import Content
 
 
@@ -60,16 +60,19 @@ def open_parquet(content: Content) -> Iterator[Any]:
     with content.as_file() as path:
         try:
             with parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
+                # Not column by column: pyarrow aborts the process if a column's description is damaged.
                 groups = map(file.metadata.row_group, range(file.num_row_groups))
-                chunks = (group.column(index) for group in groups for index in range(group.num_columns))
-                size = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in chunks)
-                if size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * content.path.stat().st_size):
-                    raise InputError(f"{content} expands to more than {MAX_EXPANSION} times its size.")
+                _check_expansion(content, sum(max(group.total_byte_size, 4 * group.num_rows) for group in groups))
                 yield file
         except (pyarrow.ArrowException, OSError, UnicodeError) as error:
             if isinstance(error, OSError) and error.errno:  # the disk's fault, not the file's
                 raise
             raise InputError(f"{content} is not valid Parquet ({error}). Fetch or save it again.") from error
+
+
+def _check_expansion(content: Content, size: int) -> None:
+    if size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * content.path.stat().st_size):
+        raise InputError(f"{content} expands to more than {MAX_EXPANSION} times its size. Save it as .npy instead.")
 
 
 def text_columns(file: Any) -> list[str]:
@@ -94,14 +97,17 @@ def read_parquet(content: Content, collector: Collector) -> None:
                 f"{content} needs one column of words, and one of lists or several of floats. "
                 f"Its columns are {quoted(', '.join(schema.names))}."
             )
-        dim = 0
-        for batch in file.iter_batches(BATCH_BYTES // 2048, columns=[*names, *columns], use_threads=False):
+        dim = len(columns)
+        if lists and (first := next(file.iter_batches(1, columns=lists, use_threads=False), None)):
+            dim = first[0].value_lengths().fill_null(0)[0].as_py()
+        check_dimensions(content, dim)
+        _check_expansion(content, 4 * dim * file.metadata.num_rows)
+        for batch in file.iter_batches(4096, columns=[*names, *columns], use_threads=False):
             words = batch[names[0]].to_pylist()
             if odd := [row for row, word in enumerate(words) if not isinstance(word, str)]:
                 raise InputError(f"{content}: row {collector.rows + odd[0] + 1:,} has no word. Give it one.")
             if lists:
                 lengths = batch[lists[0]].value_lengths().fill_null(0).to_numpy()
-                dim = dim or int(lengths[0])
                 if (uneven := np.flatnonzero(lengths != dim)).size:
                     word, length = quoted(words[uneven[0]]), lengths[uneven[0]]
                     raise InputError(f"{content}: {word} has {length:,} numbers, where {dim:,} are expected.")

@@ -1,6 +1,7 @@
 """The list of words that goes with a bare matrix."""
 
 import re
+from typing import Any
 
 import msgspec
 
@@ -46,7 +47,7 @@ def read_word_list(content: Content, collector: Collector) -> list[str]:
     if content.kind == "parquet":
         with open_parquet(content) as file:
             names = text_columns(file)
-            words = file.read(names).column(0).to_pylist() if len(names) == 1 else [None]
+            words: list[Any] = file.read(names).column(0).to_pylist() if len(names) == 1 else [None]
         if not all(isinstance(word, str) for word in words):
             raise InputError(f"{content} needs one column of text, with a word in every row.")
         return words

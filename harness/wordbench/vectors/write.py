@@ -20,6 +20,7 @@ from wordbench.embedding.store import can_store, write_embedding
 from wordbench.embedding.subword_vectors import SubwordVectors
 from wordbench.embedding.word_vectors import WordVectors
 from wordbench.vectors.collector import check_dimensions, check_finite, quoted
+from wordbench.vectors.containers import COMPRESSIONS
 from wordbench.vectors.detect import HEAD_BYTES, detect
 from wordbench.vectors.memory import as_embedding, check_sparse
 from wordbench.vectors.word_lists import split_words
@@ -159,7 +160,7 @@ def _write_projector(file: IO[bytes], vectors: WordVectors, path: Path) -> None:
     """TensorBoard's projector takes the numbers in one file and the words in another."""
     words = [word.encode() for word in vectors.vocabulary]
     metadata = b"\n".join(words) + b"\n"
-    if split_words(metadata) != words:
+    if split_words(metadata) != words or detect(metadata[:HEAD_BYTES]) in (*COMPRESSIONS, "parquet"):
         raise _refusal(path, "projector", vectors.vocabulary[0])
     for _, block in _batches(vectors):
         file.write(b"\n".join(_decimals(block, "\t")) + b"\n")
