@@ -23,9 +23,10 @@ log = logging.getLogger("wordbench")
 
 
 def record_path(folder: Location, record: Record) -> Path:
-    """Where a record goes. The place depends on names alone, so a rerun takes that of the result it replaces."""
+    """Where a record goes. It depends on what the user named, not on content, so a rerun replaces its result."""
     embedder = record.embedder
-    home = _file_name(embedder.name, embedder.corpus.name if embedder.corpus else "")
+    corpus = [embedder.corpus.name, embedder.corpus.parameters] if embedder.corpus else []
+    home = _file_name(embedder.name, os.path.normpath(str(embedder.parameters.get("path", ""))), *corpus)
     seed = "" if embedder.seed is None else f".seed{embedder.seed}"
     return Path(folder, home, _file_name(record.task.name) + seed + SUFFIX)
 
@@ -51,6 +52,26 @@ def write_record(folder: Location, record: Record) -> Path:
     if outdated:
         log.info(f"Replaced the earlier result of {record.embedder.name} on {record.task.name} in {folder}.")
     return path
+
+
+def replace_records(folder: Path, source: Path) -> int:
+    """Make a folder's records a copy of those in `source`. Returns how many it held that have no successor."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Name the folder that is to hold the records.")
+    if source.is_dir():
+        copies = {folder / file.relative_to(source): file.read_bytes() for file in record_files(source)}
+    else:
+        copies = {record_path(folder, read_record(source)): source.read_bytes()}
+    with locked(folder):
+        earlier = {file: read_record(file) for file in record_files(folder)}  # stops at a damaged or newer one
+        for path, text in copies.items():
+            with atomic_write(path) as stream:
+                stream.write(text)
+        for file in earlier.keys() - copies.keys():
+            file.unlink()
+            with contextlib.suppress(OSError):  # it still holds something
+                file.parent.rmdir()
+    return len(earlier.keys() - copies.keys())
 
 
 def read_record(path: Path) -> Record:
@@ -132,14 +153,14 @@ class _NewerFormatError(Exception):
 
 
 def _origin(record: Record) -> tuple[object, ...]:
-    return record.embedder.key, record.task.key, record.policy
+    return record.embedder.key, record.embedder.code, record.task.key, record.task.code, record.policy
 
 
 def _paths(folders: Location | Iterable[Location]) -> list[Path]:
     return [Path(folders)] if isinstance(folders, str | os.PathLike) else [Path(folder) for folder in folders]
 
 
-def _file_name(name: str, *more: str) -> str:
+def _file_name(name: str, *more: object) -> str:
     """Readable, valid on any file system, and distinct even for names that differ only in case or punctuation."""
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[-48:].lstrip("-")
     return f"{readable}_{digest(name, *more)[:10]}"

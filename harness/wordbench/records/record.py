@@ -34,6 +34,7 @@ class EmbedderInfo(Struct, frozen=True):
     bytes: int | None
     losses: list[float]
     cache_key: str  # finds the vectors while they are in the cache
+    code: str = ""  # a digest of the plugin's source, by which a rerun knows the seeds that an edit has outdated
 
 
 class TaskInfo(Struct, frozen=True):
@@ -46,6 +47,7 @@ class TaskInfo(Struct, frozen=True):
     family: str  # data sets that overlap share a family, and count once in a summary
     extrinsic: bool
     ranked: bool
+    code: str = ""  # as for an embedder
 
 
 class Section(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ class Estimate:
     deviations: np.ndarray  # seeds × resamples: how far each resample's score lies from their mean
     units: float
     bounds: tuple[float, float] | None
+    like: "Estimate | None" = None  # lends its training noise to an estimate with a single seed
 
     @classmethod
     def of(cls, records: Sequence[Record]) -> "Estimate | None":
@@ -43,6 +44,10 @@ class Estimate:
             min(record.scores.units for record in records) if defined.min() > RESAMPLES / 8 else 1.0,
             ranges.pop() if len(ranges) == 1 else None,
         )
+
+    def with_seed_noise_of(self, other: "Estimate") -> "Estimate":
+        """For a single seed that is taken to be a retraining of `other`."""
+        return replace(self, like=other) if len(self.seeds) == 1 else self
 
     @cached_property
     def score(self) -> float:
@@ -70,14 +75,14 @@ class Estimate:
         """
         count = len(self.seeds)
         if count < 2:
-            return 0.0
-        luck = (np.vdot(self.deviations, self.deviations) / (RESAMPLES - 1) - count * self._item_variance) / (count - 1)
-        return max(self.seed_spread - float(luck), 0.0) / count
+            return self.like.seed_variance * len(self.like.seeds) if self.like else 0.0
+        spread = math.fsum((self.scores - self.score) ** 2)
+        luck = float(np.vdot(self.deviations, self.deviations)) / (RESAMPLES - 1) - count * self._item_variance
+        return max(spread - luck, 0.0) / (count - 1) / count
 
     @property
-    def seed_spread(self) -> float:
-        """The sample variance of the seeds' scores."""
-        return math.fsum((self.scores - self.score) ** 2) / max(len(self.seeds) - 1, 1)
+    def seed_freedom(self) -> int:
+        return max(len((self.like or self).seeds) - 1, 1)
 
     @property
     def variance(self) -> float:
@@ -91,7 +96,7 @@ class Estimate:
     def _interval(self) -> tuple[float, float] | tuple[None, None]:
         if self.units <= 1:
             return self.bounds or (None, None)
-        t = float(critical_value(freedom(self.units, self.variance, self.seed_variance, max(len(self.seeds) - 1, 1))))
+        t = float(critical_value(freedom(self.units, self.variance, self.seed_variance, self.seed_freedom)))
         if self.bounds is None:
             margin = t * math.sqrt(self.variance)
             return self.score - margin, self.score + margin
@@ -157,7 +162,7 @@ class PairedTests:
 
         self.first, self.second = first, second = np.triu_indices(len(estimates), 1)
         scores, units, seed_variances, seed_freedom = np.array(
-            [(e.score, e.units, e.seed_variance, max(len(e.seeds) - 1, 1)) for e in estimates]
+            [(e.score, e.units, e.seed_variance, e.seed_freedom) for e in estimates]
         ).T
         noise = np.array([estimate.item_noise for estimate in estimates])
         shared = noise @ noise.T

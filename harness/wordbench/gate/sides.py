@@ -1,0 +1,76 @@
+"""The two sides of a comparison: records that exist, or embedders that are run for it."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wordbench.core.errors import InputError, PluginError, unknown_name
+from wordbench.core.terminal import progress_bars
+from wordbench.records.folder import SUFFIX, read_labels, read_records
+from wordbench.records.record import Record
+
+SEEDS = 3  # by default, so that there is training noise to set a difference against
+
+
+class Side(NamedTuple):
+    records: list[Record]
+    labels: Callable[[str], list[str] | None]  # by task key
+
+
+def load_sides(first: Any, second: Any, settings: dict[str, Any]) -> tuple[Side, Side]:
+    """`settings` are those of `run`. Between two sets of records, only `tasks` has a meaning."""
+    settings = {name: value for name, value in settings.items() if value is not None}
+    stored = [_stored(given) for given in (first, second)]
+    if stored[0] and stored[1]:
+        tasks = settings.pop("tasks", None)
+        for name in settings:
+            raise InputError(f"{name} is for embedders that compare runs, and both sides are records. Leave it out.")
+        return _only(stored[0], tasks), _only(stored[1], tasks)
+    if existing := stored[0] or stored[1]:
+        policy, names = existing.records[0].policy, dict.fromkeys(record.task.name for record in existing.records)
+        like = {"oov": policy.oov, "protocol": policy.protocol}
+        if own_files := [name for name in names if ":" in name and "tasks" not in settings]:
+            raise InputError(f"The records do not say where the data of {own_files[0]} are. Name the tasks with -t.")
+        (fresh,) = _run([second if stored[0] else first], like | {"tasks": list(names)} | settings)
+        return stored[0] or fresh, stored[1] or fresh
+    one, other = _run([first, second], settings)
+    return one, other
+
+
+def _stored(given: Any) -> Side | None:
+    text = os.fspath(given) if isinstance(given, str | os.PathLike) else ""
+    if not (os.path.isdir(text) or text.endswith(SUFFIX)):  # noqa: PTH112  # unlike Path.is_dir, it never raises
+        return None
+    return Side(read_records(Path(given)), functools.partial(read_labels, Path(given)))
+
+
+def _only(side: Side, tasks: Any) -> Side:
+    from wordbench.runner.tasks import task_entries
+
+    if tasks is None:
+        return side
+    wanted = list(task_entries(tasks))
+    known = {record.task.name for record in side.records}
+    for name in [tasks] if isinstance(tasks, str) else tasks:
+        if known.isdisjoint(task_entries(name)):
+            raise unknown_name("task in these records:", name, known)
+    return side._replace(records=[record for record in side.records if record.task.name in wanted])
+
+
+def _run(embedders: list[Any], settings: dict[str, Any]) -> list[Side]:
+    from wordbench.runner.config import Config
+    from wordbench.runner.execute import execute
+
+    with progress_bars() as progress:
+        run = execute(Config.create(**dict(settings, embedders=embedders, seeds=settings.get("seeds", SEEDS))), progress)
+    if run.failures:
+        raise PluginError(" ".join(map(str, run.failures)))
+    by_name: dict[str, list[Record]] = {}
+    for record in run.records:
+        by_name.setdefault(record.embedder.name, []).append(record)
+    sides = [Side(records, run.labels) for records in by_name.values()]
+    if len(sides) > len(embedders):
+        raise InputError("compare takes one embedder on each side. Use run for a grid.")
+    return sides if len(sides) == len(embedders) else sides * 2  # the same one twice is run once
