@@ -1,0 +1,1 @@
+"""Reading the records of a sweep: which setting is best, and what each parameter does."""
