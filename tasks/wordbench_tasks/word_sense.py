@@ -1,7 +1,7 @@
 """Word senses: how alike are two words, each in a context of its own?
 
 A word in context is its unit vector plus `context` times the unit vector of a weighted sum of the words around it.
-A neighbour at place r of the vocabulary weighs r / (r + 100), so that function words count for little.
+A neighbour at place r of the vocabulary weighs 1 − 100 / r, and the first 100, mostly function words, weigh nothing.
 Rated pairs are scored by Spearman's correlation. WiC's pairs have the same sense or not, and are scored by accuracy,
 with the threshold that is best on its training split. Beside each score stands that of the word's vector alone.
 """
@@ -40,7 +40,7 @@ COLUMNS = [
     Column("context2", "sentence2 text2", holds="text"),
     SCORE,
 ]
-HALF_WEIGHT_RANK = 100
+FUNCTION_WORDS = 100  # or a hundredth of a small vocabulary
 _MARKED = re.compile(r"<b>.*?</b>", re.DOTALL)
 _BLOCK = 256  # pairs at a time: sums of sparse vectors are nearly dense
 
@@ -111,10 +111,13 @@ class WordSense(TableTask):
         words = sorted({word for tokens in around for word in tokens})
         column = {word: index for index, word in enumerate(words)}
         columns = np.array([column[word] for tokens in around for word in tokens], np.int32)
-        ranks = frequency_ranks(embedding, words)
-        rarity = np.ones(len(words)) if ranks is None else 1 - HALF_WEIGHT_RANK / (ranks + 1 + HALF_WEIGHT_RANK)
+        ranks, rarity = frequency_ranks(embedding, words), np.ones(len(words))
+        if ranks is not None and embedding.vocabulary is not None:
+            function_words = min(FUNCTION_WORDS, len(embedding.vocabulary) // 100)
+            rarity = np.maximum(1 - function_words / (ranks + 1), 0)
         starts = np.cumsum([0, *map(len, around)], dtype=np.int32)
         weights = sparse.csr_array((rarity[columns].astype(np.float32), columns, starts), (len(uses), len(words)))
+        weights.eliminate_zeros()
         return weights, unit_rows(embedding.embed_words(words or [""])[: len(words)])
 
     @cached_property

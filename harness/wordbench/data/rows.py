@@ -86,7 +86,7 @@ def _workbook_rows(content: bytes, path: Path, sheet: str | None) -> list[Row]:
             raise unknown_name(f"sheet of {path}:", sheet, book.sheet_names)
         sheets = {}
         for name in book.sheet_names if sheet is None else [sheet]:
-            page = book.get_sheet_by_name(name)
+            page = book.get_sheet_by_name(name, load_merged_cells=False)
             first_line = page.start[0] + 1 if page.start else 1
             if rows := _tidy(enumerate(([*map(_cell, cells)] for cells in page.to_python()), first_line)):
                 sheets[name] = rows

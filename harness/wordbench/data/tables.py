@@ -16,6 +16,7 @@ from wordbench.data.rows import Row, Sheet, read_rows
 log = logging.getLogger("wordbench")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_MISSING = ("na", "nan", "null", "none", "inf")
 _TITLE_ROWS = 20
 
 
@@ -178,10 +179,10 @@ def _guess_start(sheet: Sheet, required: Sequence[Column]) -> tuple[int, bool]:
     known = sum(column.find(first) is not None for column in required)
     pairs = [(cell, [row.cells[place] for row in below if place < len(row.cells)]) for place, cell in enumerate(first)]
     if "number" in holds:
-        above_numbers = [cell for cell, cells in pairs if _is_numeric(cells) and not _is_row_number(cells)]
+        above_numbers = [cell for cell, cells in pairs if _is_numeric(cells)]
         # An empty cell or a mistyped number is a fault in the first item, and no header.
-        named = [re.match(r"[^\W\d]|#\D", cell) for cell in above_numbers]
-        return start, bool(named and named[0]) and _key(above_numbers[0]) not in ("na", "nan", "null", "none", "inf")
+        named = [cell for cell in above_numbers if cell[:1].isalpha() and _key(cell) not in _MISSING]
+        return start, bool(named) and not any(map(_NUMBER.fullmatch, above_numbers))
     if "label" in holds and sheet.separator != " ":
         for cell, cells in pairs:
             if len(counts := Counter(cells)) > 1 and min(counts.values()) > 1:

@@ -9,7 +9,7 @@ from wordbench.core.files import open_input
 
 log = logging.getLogger("wordbench")
 # Unicode, and what Excel saves as "CSV" in the languages of the catalogue. More choices mean more wrong guesses.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "gb18030"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030"]
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -32,7 +32,9 @@ def decode(content: bytes, path: Path, encoding: str | None) -> str:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(content, cp_isolation=_ENCODINGS).best()
+        # Lists of words look untidy to the detector, so it rules nothing out for that; and valid UTF-8 is no accident.
+        matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        match = min(matches, key=lambda found: found.encoding != "utf_8", default=None)
         if match is None:
             raise InputError(f"{path} is not text in an encoding that can be told from its bytes. {cure}")
         encoding = match.encoding

@@ -35,7 +35,7 @@ def ratings(table: Table) -> np.ndarray:
 
 def sections_of(table: Table) -> dict[str, np.ndarray]:
     """The masks of a user's column of sections, if there is one."""
-    names = np.array(table[SECTION.name] if SECTION.name in table else [], object)
+    names = np.array(table.cells.get(SECTION.name, []), object)
     return {name: names == name for name in dict.fromkeys(names) if name}
 
 
