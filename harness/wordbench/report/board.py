@@ -136,6 +136,8 @@ class Board:
         if overall.estimates:
             ranks = " Beside a rank are those that noise allows." if self.is_contest else ""
             yield f"Overall weighs kinds of task equally.{ranks}"
+        elif self.is_contest and self.analysis.ranked_tasks():
+            yield "No embedder has a score on every task. Choose fewer with -t to rank them."
         groups = [[overall.places[name].rank for name in group] for group in overall.groups if len(group) > 1]
         ties = [f"{ranks[0]}-{ranks[0] + len(ranks) - 1}" for ranks in groups if ranks[0] <= len(self.embedders)]
         if ties:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 GUTTER = 2
-_PIECE = re.compile(r"[^ ,:/]*[,:/]* *")  # a line may end after a space or a separator
+_BREAK = re.compile(r"(?<=[,:/])|(?<=-)(?=[^\W\d])")  # after a separator, or a hyphen that is no minus sign
 
 
 def width_of(text: str) -> int:
@@ -38,7 +38,7 @@ def _pieces(word: str, width: int) -> list[str]:
     """A word whole if it fits, or else cut at its separators, or else anywhere."""
     if width_of(word.rstrip(" ")) <= width:
         return [word]
-    parts = _PIECE.findall(word)
+    parts = _BREAK.split(word)
     return [piece for part in parts for piece in ([part] if width_of(part.rstrip(" ")) <= width else part)]
 
 

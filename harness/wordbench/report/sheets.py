@@ -77,7 +77,7 @@ class Report:
 
     def _heading(self, task: Column) -> Entry:
         if not task.info.ranked:
-            return Entry(task.name, f"{task.metric}, not ranked")
+            return Entry(task.name, f"{task.metric}, unranked")
         return Entry(task.name, task.metric if task.gap is None else f"{task.metric}, gap={short_score(task.gap)}")
 
     def _facts(self, embedder: Entrant) -> dict[str, Entry]:

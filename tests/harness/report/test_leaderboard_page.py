@@ -60,7 +60,7 @@ def test_sorting_and_filtering(visit, contest):
     page.get_by_role("button", name="easy").click()
     assert names(page) == ["strong", "close", "partial", "middling", "weak"]
     for _ in range(2):
-        page.get_by_role("button", name="hard accuracy").click()
+        page.locator("#board thead").get_by_text("hard").click()
     assert names(page) == ["weak", "middling", "close", "strong", "partial"]
     page.fill("#filter", "NG")
     assert names(page) == ["middling", "strong"]

@@ -53,7 +53,7 @@ function shorten(name, pixels) {
 
 function intervalPlot(points, width, title) {
   if (!points.length) return note("No embedder shown has this score.");
-  const rowHeight = 24;
+  const rowHeight = Math.min(Math.max(266 / points.length, 24), 48);
   const left = Math.min(0.42 * width, 16 + LETTER_WIDTH * Math.max(8, ...points.map((point) => point.name.length)));
   const bottom = rowHeight * points.length + 4;
   const x = linear(reach(points), [left, width - 46]);

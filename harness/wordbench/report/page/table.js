@@ -26,7 +26,7 @@ function boardColumns(board) {
     return {
       task,
       title: task.name,
-      subtitle: task.ranked ? task.metric : `${task.metric}, not ranked`,
+      subtitle: task.ranked ? task.metric : `${task.metric}, unranked`,
       descending: true,
       value: (embedder) => embedder.cells[index].score,
       mark: (embedder) => embedder.cells[index].mark,
