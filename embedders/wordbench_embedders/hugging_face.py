@@ -122,7 +122,7 @@ class _Static(Embedding):
         return np.concatenate(chunks)[[row[text] for text in texts]]
 
     def _encode(self, texts: list[str]) -> np.ndarray:
-        return self._model.encode(texts, use_multiprocessing=False)
+        return self._model.encode(texts)
 
 
 class _Transformer(_Static):

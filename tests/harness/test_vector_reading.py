@@ -187,6 +187,8 @@ def test_a_wrong_header_count_is_refused_with_both_counts(load, make, promised):
         (b"3 2\n" + GLOVE, "promises 2 dimensions, and the rows have 3"),
         (binary()[:-5], "row 3 .'null'. is cut short"),
         (binary(matrix=MATRIX * np.float32([[1], [np.inf], [1]])), "'café' holds NaN or infinity"),
+        (binary([b"a", b"new york", b"c"]), "row 2 runs into the next"),
+        (binary([b"a", b"new york", b"c"], end=b""), "row 2 runs into the next"),
         (b"", "is empty"),
         (b"0 300\n", "holds no vectors"),
         (b"the,0.5,1\n", "separated by spaces or tabs"),

@@ -33,7 +33,7 @@ class SubwordVectors(WordVectors):
 
     def embed_words(self, words: Sequence[str]) -> Matrix:
         vectors = super().embed_words(words)
-        unknown = [index for index in np.flatnonzero(self.rows(words) < 0) if words[index]]
+        unknown = [index for index in np.flatnonzero(self.rows(words) < 0).tolist() if words[index]]
         if unknown:
             spellings = [self._spelling(words[index]) for index in unknown]
             bags = ngram_bags(spellings, self.min_n, self.max_n, len(self.ngrams))

@@ -1,5 +1,6 @@
 """word2vec's binary format: a header line, then each word, a space, its float32s and perhaps a line feed."""
 
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -10,6 +11,9 @@ from wordbench.core.limits import MAX_TOKEN_BYTES
 from wordbench.vectors.collector import BATCH_BYTES, Collector, check_dimensions, quoted
 from wordbench.vectors.containers import Content
 from wordbench.vectors.detect import HEADER
+
+# A line feed, or a control character beside an undecodable byte: part of a vector, not of a word.
+_NUMBERS_IN_WORD = re.compile(r"\n|[\x00-\x1f][^ ]*\\x[89a-f]|\\x[89a-f][^ ]*[\x00-\x1f]")
 
 
 class Records:
@@ -45,6 +49,7 @@ def read_binary(content: Content, collector: Collector) -> None:
         records = Records(stream, collector)
         for words, numbers in records.batches(b" ", 4 * dim, most=1 << 62):
             spelled = collector.decode([word.removeprefix(b"\n") for word in words])
+            _check_alignment(collector, spelled)
             collector.add(spelled, np.frombuffer(numbers, "<f4").reshape(-1, dim))
     if rest := records.rest.strip():
         raise InputError(
@@ -52,3 +57,14 @@ def read_binary(content: Content, collector: Collector) -> None:
             f"promises {promised:,} rows of {dim:,} dimensions. Fetch or save the file again."
         )
     collector.check_count(promised)
+
+
+def _check_alignment(collector: Collector, words: list[str]) -> None:
+    """gensim saves a key with a space as it is, which shifts the rest of that row into the next word."""
+    joined = " ".join(words)
+    if ("\n" in joined or "\\x" in joined) and (match := _NUMBERS_IN_WORD.search(joined)):
+        row = collector.rows + joined.count(" ", 0, match.start())
+        raise InputError(
+            f"{collector.source}: row {row:,} runs into the next. Its word holds a space, which this format cannot, "
+            "or the header has the wrong dimensions. Save the vectors again as text."
+        )

@@ -17,6 +17,7 @@ from wordbench.vectors.binary import Records
 from wordbench.vectors.collector import BATCH_BYTES, Collector, check_dimensions
 from wordbench.vectors.containers import Content
 from wordbench.vectors.detect import FASTTEXT_MAGIC
+from wordbench.vectors.numeric import map_file
 
 _SUPERVISED = 3
 _MAX_NGRAM = 100
@@ -65,7 +66,7 @@ def read_fasttext(content: Content, collector: Collector, writer: ArrayWriter, c
         for start in range(0, size := 4 * shape[0] * dim, BATCH_BYTES):
             spool.write(reader.take(min(BATCH_BYTES, size - start)))
         spool.flush()
-        matrix = np.asarray(np.memmap(spool, "<f4", "r", shape=shape))
+        matrix = map_file(spool, "<f4", size // 4).reshape(shape)
 
     if version == 11 and model == _SUPERVISED:
         max_n = 0  # fastText itself ignores this setting in such files

@@ -45,7 +45,7 @@ def measures(vectors: WordVectors, oddities: Mapping[str, int]) -> Iterator[Meas
         return
     yield Measure("smallest norm", float(norms[known].min()), words[known[norms[known].argmin()]])
     yield Measure("median norm", float(np.median(norms[known])))
-    yield Measure("largest norm", float(norms.max()), words[norms.argmax()])
+    yield Measure("largest norm", float(norms.max()), words[int(norms.argmax())])
     # The cosines of all ordered pairs sum to |Σu|² − n.
     total = sum(np.asarray(unit_rows(block).sum(axis=0, dtype=np.float64)).ravel() for block in _parts(matrix))
     pairs = len(known) * (len(known) - 1)

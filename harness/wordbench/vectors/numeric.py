@@ -2,10 +2,12 @@
 
 import contextlib
 import io
+import math
+import mmap
 import tokenize
 import warnings
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +35,11 @@ def npy_header(content: Content) -> NpyHeader:
         raise InputError(f"{content} is a NumPy file with a damaged header. Save it again.") from error
 
 
+def map_file(file: IO[bytes], dtype: Any, count: int, offset: int = 0) -> np.ndarray:
+    """Unlike `np.memmap`, in a way that lets `blocks` release the pages that it has read."""
+    return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), dtype, count, offset)
+
+
 def map_npy(content: Content, axes: int, kinds: str, wanted: str) -> np.ndarray:
     """The array, mapped from disk, so that a header which claims too much allocates nothing."""
     shape, fortran, dtype, offset = npy_header(content)
@@ -41,9 +48,10 @@ def map_npy(content: Content, axes: int, kinds: str, wanted: str) -> np.ndarray:
     if len(shape) != axes or dtype.kind not in kinds or min(*shape, dtype.itemsize) < 1:
         raise InputError(f"{content} holds {dtype} in the shape {shape}. Save {wanted}.")
     with content.as_file() as path:
-        if offset + np.prod(shape, dtype=object) * dtype.itemsize > path.stat().st_size:
+        if offset + math.prod(shape) * dtype.itemsize > path.stat().st_size:
             raise InputError(f"{content} is too short for the shape {shape} in its header. Fetch or save it again.")
-        return np.asarray(np.memmap(path, dtype, "r", offset, shape, "F" if fortran else "C"))
+        with path.open("rb") as file:
+            return map_file(file, dtype, math.prod(shape), offset).reshape(shape, order="F" if fortran else "C")
 
 
 def read_npy(content: Content) -> Iterator[np.ndarray]:

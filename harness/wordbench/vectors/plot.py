@@ -61,17 +61,22 @@ def draw(
         axes.set_aspect("equal", "datalim")
         axes.margins(0.12)
         axes.spines[["top", "right"]].set_visible(False)
-        _label(axes, words, places, colours)
+        _label(axes, words, places, colours, arrows)
         with atomic_write(path) as file:
             axes.figure.savefig(file, format=path.suffix[1:].lower())  # type: ignore[union-attr]
     if path.suffix.lower() != ".svg" and any("missing from" in str(warning.message) for warning in caught):
         logging.getLogger("wordbench").warning(f"No installed font has some letters in {path}. Draw it as .svg.")
 
 
-def _label(axes: Any, words: Sequence[str], places: np.ndarray, colours: Sequence[str]) -> None:
-    """Put each word at the corner of its point where it covers the fewest others."""
+def _label(
+    axes: Any, words: Sequence[str], places: np.ndarray, colours: Sequence[str], arrows: Sequence[tuple[int, int]]
+) -> None:
+    """Put each word at the corner of its point where it covers the fewest words, points and arrows."""
+    from matplotlib.transforms import Bbox
+
     axes.figure.draw_without_rendering()
-    taken: list[Any] = []
+    spots = np.vstack([places, *(np.linspace(places[start], places[end], 20) for start, end in arrows)])
+    taken = [Bbox([spot - 2, spot + 2]) for spot in axes.transData.transform(spots)]
     for word, place, colour in zip(words, places, colours, strict=True):
         label = axes.annotate(printable(word), place, (0, 0), textcoords="offset points", color=colour, fontsize=9)
 

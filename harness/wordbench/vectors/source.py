@@ -23,12 +23,10 @@ from wordbench.vectors.binary import read_binary
 from wordbench.vectors.collector import Collector, check_dimensions, check_finite, notices, quoted
 from wordbench.vectors.containers import Content
 from wordbench.vectors.fasttext import read_fasttext
-from wordbench.vectors.memory import as_embedding, check_sparse
+from wordbench.vectors.memory import check_sparse
 from wordbench.vectors.numeric import npy_header, read_npy, read_parquet
 from wordbench.vectors.text import read_text, read_text_matrix
 from wordbench.vectors.word_lists import find_word_list, read_word_list
-
-__all__ = ["VectorFile", "as_embedding"]
 
 # Of one model in several formats, the one that comes first here holds the most.
 _READABLE = ("wbv", "fasttext", "word2vec-binary", "parquet", "npy", "word2vec", "glove", "matrix")
