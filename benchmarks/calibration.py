@@ -21,6 +21,7 @@ from wordbench.runner.config import Config
 from wordbench.runner.execute import execute
 
 BASELINE_SEEDS = (1, 5)
+BASELINES_EACH = 10
 UNDAMAGED = "only the seed differs"
 
 
@@ -71,10 +72,10 @@ def main() -> None:
     rows = []
     for change in trials[0]:
         for seeds in BASELINE_SEEDS:
-            counts = [alarms(trials, change, seeds, gap) for gap in range(1, count - seeds + 1)]
+            counts = [alarms(trials, change, seeds, gap) for gap in range(1, count - seeds + 1)[:BASELINES_EACH]]
             pairings = count * len(counts)
             rows.append([change, seeds, f"{counts[0]} of {count}", f"{sum(counts) / pairings:.1%} of {pairings:,}"])
-    print_table(["candidate", "baseline seeds", "failed, next seeds", "failed, all pairings"], rows, "markdown")
+    print_table(["candidate", "baseline seeds", "failed, one baseline each", "failed, several each"], rows, "markdown")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ a coin. An item that joins two units takes the product of their weights (Owen an
 on the numbers of the unit and the resample, so every embedder meets the same resamples, on any machine.
 """
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -56,9 +57,11 @@ class Weights:
 def resamples(units: np.ndarray, included: np.ndarray) -> Iterator[Weights]:
     """All `RESAMPLES` resamples, a block at a time."""
     count = int(units.max()) + 1
-    for block in range(RESAMPLES // _TOSSES):
-        bits = np.unpackbits(_random_numbers(count, stream=block + 1).view(np.uint8))
-        yield Weights(2 * bits.reshape(count, _TOSSES), units, included)
+    numbers = [_random_numbers(count, stream) for stream in range(1, 1 + RESAMPLES // _TOSSES)]
+    # Small tasks gain from few calls, and large ones from blocks that stay in the processor's cache.
+    for block in [numbers] if len(units) <= 1000 else [[each] for each in numbers]:
+        bits = np.unpackbits(np.column_stack(block).view(np.uint8), axis=1)
+        yield Weights(2 * bits, units, included)
 
 
 def halves(units: np.ndarray, included: np.ndarray) -> Weights:
@@ -69,6 +72,7 @@ def halves(units: np.ndarray, included: np.ndarray) -> Weights:
     return Weights(draws, units, included)
 
 
+@functools.lru_cache(maxsize=16)
 def _random_numbers(count: int, stream: int) -> np.ndarray:
     """SplitMix64, spelled out because NumPy's generators may change between its versions."""
     state = (np.arange(1, count + 1, dtype=np.uint64) + (stream << 40)) * 0x9E3779B97F4A7C15

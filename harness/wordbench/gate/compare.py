@@ -1,15 +1,14 @@
 """Two embedders side by side: their scores, the items that flipped, and the words that moved."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from wordbench.core.cache import Cache
 from wordbench.core.errors import InputError
-from wordbench.embedding.store import read_embedding
-from wordbench.embedding.word_vectors import WordVectors
+from wordbench.embedding.base import Embedding
 from wordbench.gate.neighbours import NEIGHBOURS, movements
 from wordbench.gate.pairing import Pair, Pairing
 from wordbench.gate.sides import Side
@@ -119,10 +118,10 @@ class Comparison:
     def _neighbors(self) -> Table:
         rows, notes = [], []
         for one, other in self._pairing.rows:
-            first, second = _vectors(one), _vectors(other)
+            first, second = _embeddings(self._first, one), _embeddings(self._second, other)
             if not (first and second):
                 name = other.name if first else one.name
-                notes.append(f"No neighbours: the cache holds no word vectors of {name}.")
+                notes.append(f"No neighbours: the vectors of {name} are neither in the cache nor where they were.")
                 continue
             if not (moves := movements(first, second)):
                 notes.append(f"No neighbours: {one.name} and {other.name} share too few words.")
@@ -151,7 +150,6 @@ def _verdict(pair: Pair, change: float | None, p: float | None) -> str:
     return "B is better" if change > 0 else "A is better"
 
 
-def _vectors(row: Row) -> list[WordVectors]:
-    keys = dict.fromkeys(record.embedder.cache_key for cell in row.cells.values() for record in cell.records)
-    entries = (Cache().find("embeddings", key) for key in list(keys)[:_MOST_SEEDS] if key.isalnum())
-    return [read_embedding(entry) for entry in entries if entry]
+def _embeddings(side: Side, row: Row) -> list[Embedding]:
+    seeds = {record.embedder.seed: record.embedder for cell in row.cells.values() for record in cell.records}
+    return list(itertools.islice(filter(None, map(side.embedding, seeds.values())), _MOST_SEEDS))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordbench.embedding.base import Matrix
+from wordbench.embedding.base import Embedding, Matrix
 from wordbench.embedding.geometry import row_norms, unit_rows
 from wordbench.embedding.word_vectors import WordVectors
 
@@ -22,7 +22,7 @@ class Movement(NamedTuple):
     only_b: list[str]
 
 
-def movements(first: Sequence[WordVectors], second: Sequence[WordVectors]) -> list[Movement]:
+def movements(first: Sequence[Embedding], second: Sequence[Embedding]) -> list[Movement]:
     """Each side is one embedder's seeds. The words that moved furthest beyond their seed noise come first."""
     words = _shared_words([*first, *second])
     if len(words) <= NEIGHBOURS + 1:
@@ -43,13 +43,14 @@ def movements(first: Sequence[WordVectors], second: Sequence[WordVectors]) -> li
     ]
 
 
-def _shared_words(embeddings: Sequence[WordVectors]) -> list[str]:
+def _shared_words(embeddings: Sequence[Embedding]) -> list[str]:
     """Ranked by the smallest vocabulary, with one spelling of each word."""
-    vocabulary = min((embedding.vocabulary for embedding in embeddings), key=len)
+    vocabulary = min((each.vocabulary for each in embeddings if each.vocabulary is not None), key=len, default=())
     spellings: dict[str, str] = {}
     for word in itertools.islice(vocabulary, 3 * WORDS):
         spellings.setdefault(WordVectors.fold(word), word)
-    words = list(spellings.values())
+    if not (words := list(spellings.values())):
+        return []
     known = np.all([row_norms(embedding.embed_words(words)) > 0 for embedding in embeddings], axis=0)
     return list(itertools.compress(words, known))[:WORDS]
 

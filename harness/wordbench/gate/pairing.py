@@ -49,7 +49,8 @@ class Pair:
         loss = np.zeros(self.first.items) if before is None or after is None else sign * (before - after)
         lost = sign * (known[0].astype(int) - known[1])
         rows = np.flatnonzero(np.where(lost == 0, loss > 0, lost > 0))
-        rows = rows[np.argsort(-loss[rows], kind="stable")][:count]
+        scattered = rows * 0.618034 % 1  # so that equal changes are not all taken from the first section
+        rows = rows[np.lexsort([scattered, -loss[rows]])][:count]
         if labels is not None and len(labels) != self.first.items:
             labels = None
         return [

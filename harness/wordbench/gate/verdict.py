@@ -125,7 +125,10 @@ def _below_minimum(cell: Cell, minimum: float | None) -> list[str]:
 def _unchecked(pairing: Pairing) -> InputError:
     missing = [f"{each.embedder} on {each.task}" for each in pairing.only_first]
     listed = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" if len(missing) > 5 else "")
-    hint = "" if pairing.rows else " Where a side holds several embedders, they are matched by name."
+    others = ", ".join(list(dict.fromkeys(each.embedder for each in pairing.only_second))[:5])
+    hint = (
+        "" if pairing.rows else f" Where a side holds several embedders they are matched by name, and it has {others}."
+    )
     return InputError(
         f"The candidate has no result for {listed}.{hint} Run all that the baseline holds, or replace it with --accept."
     )

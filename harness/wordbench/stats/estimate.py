@@ -12,6 +12,7 @@ from wordbench.evaluation.resampling import RESAMPLES
 from wordbench.records.record import Record
 
 LEVEL = 0.05
+_CORRELATION = (-1.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +31,21 @@ class Estimate:
         """From the records of one configuration on one task, a seed each. None if any has no score."""
         if any(record.scores.score is None for record in records):
             return None
-        replicates = np.array([record.scores.unpack_replicates() for record in records])
-        undefined = np.isnan(replicates)
-        defined = RESAMPLES - undefined.sum(axis=1, keepdims=True)
-        replicates[undefined] = 0
-        replicates -= replicates.sum(axis=1, keepdims=True) / np.maximum(defined, 1)
-        replicates *= ~undefined * np.sqrt(RESAMPLES / np.maximum(defined, 1))  # the others stand in for them
+        units = min(record.scores.units for record in records)
         ranges = {record.scores.bounds for record in records}
-        return cls(
-            tuple(record.embedder.seed for record in records),
-            np.array([record.scores.score for record in records]),
-            replicates,
-            min(record.scores.units for record in records) if defined.min() > RESAMPLES / 8 else 1.0,
-            ranges.pop() if len(ranges) == 1 else None,
-        )
+        bounds = ranges.pop() if len(ranges) == 1 else None
+        replicates = np.array([record.scores.unpack_replicates() for record in records])
+        if np.isnan(replicates).any():
+            defined = np.count_nonzero(~np.isnan(replicates), axis=1, keepdims=True)
+            units = units if defined.min() > RESAMPLES / 8 else 1.0
+            means = np.nansum(replicates, axis=1, keepdims=True) / np.maximum(defined, 1)
+            # The defined resamples stand in for the others.
+            replicates = np.nan_to_num(replicates - means) * np.sqrt(RESAMPLES / np.maximum(defined, 1))
+        deviations = replicates - replicates.sum(axis=1, keepdims=True) / RESAMPLES
+        if bounds == _CORRELATION:  # its variance goes as 1/(n - 3), so half of a small sample overstates it
+            deviations *= math.sqrt(max(1 - 6 / units, 0.5))
+        seeds = tuple(record.embedder.seed for record in records)
+        return cls(seeds, np.array([record.scores.score for record in records]), deviations, units, bounds)
 
     def with_seed_noise_of(self, other: "Estimate") -> "Estimate":
         """For a single seed that is taken to be a retraining of `other`."""
@@ -182,11 +184,11 @@ class PairedTests:
 def freedom(units: Any, variance: Any, seed_variance: Any, seed_freedom: Any) -> Any:
     """Degrees of freedom: from those of the items towards those of the seeds, as the seeds' share of variance grows.
 
-    Satterthwaite's rule is too hopeful with two or three seeds, which often agree by chance. The factor 1.5 comes
+    Satterthwaite's rule is too hopeful with two or three seeds, which often agree by chance. The factor 2 comes
     from simulation.
     """
     of_items = 1 / np.maximum(units - 1, 1) + 1 / (RESAMPLES - 1)
-    share = np.minimum(1.5 * seed_variance / (variance + 1e-300), 1)
+    share = np.minimum(2 * seed_variance / (variance + 1e-300), 1)
     return 1 / ((1 - share) * of_items + share * np.maximum(1 / seed_freedom, of_items))
 
 
