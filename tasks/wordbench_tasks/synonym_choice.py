@@ -46,7 +46,8 @@ class SynonymChoice(TableTask):
 
     def run(self, embedding: Embedding, context: TaskContext) -> Outcomes:
         candidates = context.candidates(embedding)
-        synonyms = defaultdict(set)  # of a word in any of its groups, and the words of those that are phrases
+        # Never distractors: a word's synonyms in any of its groups, and the words of those that are phrases.
+        synonyms: dict[str, set[str]] = defaultdict(set)
         for group in self.groups:
             forms = {WordVectors.fold(form) for entry in group for form in _forms(entry)}
             for word in group:
@@ -84,7 +85,7 @@ class SynonymChoice(TableTask):
         if heading is None and sheet.keyed:
             raise sheet.error(1, 'name the keys "word" and "synonyms", or write each group as an array.')
         if heading is None:
-            start = next((index for index, row in enumerate(rows) if _is_group(row.cells)), 0)
+            start = next((index for index, row in enumerate(rows) if not _is_title(row.cells)), 0)
             header, body = [], rows[start:]
         else:
             start, header, body = heading, rows[heading].cells, rows[heading + 1 :]
@@ -114,8 +115,10 @@ def _is_header(cells: list[str]) -> bool:
     return len(headings) > 1 or [cell.lower() for cell in cells if cell] == ["synonyms"]
 
 
-def _is_group(cells: list[str]) -> bool:
-    return sum(len(words_in(cell)) for cell in cells) > 1 and cells[0] != "#" and not cells[0].startswith("# ")
+def _is_title(cells: list[str]) -> bool:
+    """A comment, or several words alone in their row. One word alone is a group that lacks its synonyms."""
+    entries = [entry for cell in cells for entry in words_in(cell)]
+    return cells[0].startswith("# ") or (len(entries) == 1 and " " in entries[0])
 
 
 def _forms(entry: str) -> list[str]:

@@ -136,7 +136,8 @@ class WordSense(TableTask):
 
         def use(row: int, side: int) -> Use:
             word, text = table[f"word{side}"][row], table[f"context{side}"][row]
-            patterns = (_MARKED.pattern, rf"\b{re.escape(word)}\b", rf"{re.escape(word)}[a-z]*")
+            # Marked, or as a whole word, or else with an ending or in text without spaces.
+            patterns = (_MARKED.pattern, rf"\b{re.escape(word)}\b", rf"(?<![a-z]){re.escape(word)}[a-z]*")
             for pattern in patterns:
                 if found := re.search(pattern, text, re.IGNORECASE):
                     return Use(text[: found.start()], word, text[found.end() :])

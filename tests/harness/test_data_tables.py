@@ -61,6 +61,7 @@ FORMS = {
     "unquoted tabs": unquoted("\t"),
     "unquoted commas": unquoted(","),
     "spaces": unquoted("  "),
+    "full-width digits": delimited(",").replace("9.5", "９．５"),
     "decomposed": delimited(",").replace("é", "e\u0301"),
     "json lines": "\n".join(json.dumps({"id": 1, "word1": a, "word2": b, "score": c}) for a, b, c in ROWS),
     "json arrays": "\n".join(map(json.dumps, ROWS)),

@@ -164,6 +164,11 @@ def test_layouts_of_a_glossary(saved, rows):
     assert SynonymChoice(saved(rows)).groups == [["a", "b", "c d"], ["e", "f"]]
 
 
+def test_a_word_without_synonyms_is_refused(saved):
+    with pytest.raises(InputError, match="line 1: a group needs two"):
+        SynonymChoice(saved([("cat",), ("car", "automobile")])).run(VECTORS, TaskContext())
+
+
 def test_a_word_in_context_follows_its_formula(saved):
     def in_context(word, neighbours):
         around = sum((1 - 2 / (row + 1)) * UNIT[row] for row in neighbours)

@@ -71,7 +71,7 @@ def download(data_set: DataSet, file: DataFile, folder: Path) -> Path:
 def _reason(error: OSError) -> str:
     from requests import exceptions
 
-    if isinstance(error, exceptions.HTTPError):
+    if isinstance(error, exceptions.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
     if isinstance(error, exceptions.ChunkedEncodingError):
         return "the transfer was cut off"

@@ -14,8 +14,9 @@ from wordbench.core.errors import InputError
 from wordbench.data.rows import Row, Sheet, read_rows
 
 log = logging.getLogger("wordbench")
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_NUMBER = re.compile(r"[-+−]?(\d+[.,．]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
+_PLAIN_SIGNS = str.maketrans("−．", "-.")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _MISSING = ("na", "nan", "null", "none", "inf")
 _TITLE_ROWS = 20
 
@@ -62,13 +63,13 @@ class Table:
 
     def numbers(self, name: str) -> np.ndarray:
         """A column as float64, with decimal points or decimal commas."""
-        cells = self.cells[name]
+        cells = [cell.translate(_PLAIN_SIGNS) for cell in self.cells[name]]
         for row, cell in enumerate(cells):
             if not _NUMBER.fullmatch(cell):
                 raise self.error(
                     row, f"the {name} {cell[:40]!r} is not a number. Write it like 7.5, or remove the row."
                 )
-        values = np.array([float(cell.replace(",", ".").replace("−", "-")) for cell in cells])
+        values = np.array([float(cell.replace(",", ".")) for cell in cells])
         marked = {mark: [row for row, cell in enumerate(cells) if mark in cell] for mark in ",."}
         for mark, rows in marked.items():
             # 1,250 beside 7.5 or 980 may be a thousand and more.
