@@ -60,7 +60,7 @@ class Check:
         with contextlib.suppress(InputError):  # show what is being accepted, if the old baseline can tell
             findings = self._judge(candidate, limits)
         removed = replace_records(self.baseline, self.candidate)
-        dropped = f" {removed} earlier records had no successor, and are gone." if removed else ""
+        dropped = f" Earlier records that had no successor, now removed: {removed}." if removed else ""
         log.info(f"The baseline {self.baseline} now holds the candidate's records.{dropped}")
         return [replace(finding, verdict="accepted", reasons=[], items=[]) for finding in findings]
 

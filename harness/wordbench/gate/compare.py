@@ -91,7 +91,7 @@ class Comparison:
     def _score_notes(self) -> list[str]:
         pairing = self._pairing
         notes = [f"A is {one.name} and B is {other.name}." for one, other in pairing.rows if len(pairing.rows) == 1]
-        notes.append("Verdicts are paired tests, corrected for their number. Intervals are not corrected.")
+        notes.append("Verdicts are corrected for the number of tests; intervals are not.")
         notes += [
             f"{pair.task}: coverage is {pair.first.coverage:.1%} in A and {pair.second.coverage:.1%} in B."
             for pair in pairing.pairs
@@ -111,7 +111,7 @@ class Comparison:
                     unknown = "" if item.known_before == item.known_after else "B" if item.known_before else "A"
                     rows.append([pair.first_name, pair.second_name, pair.task, *item[:3], unknown])
             if any(flips := pair.flips()):
-                notes.append(f"{pair.task}: {flips[0]:,} items flipped for the worse, {flips[1]:,} for the better.")
+                notes.append(f"Flips on {pair.task}: {flips[0]:,} for the worse, {flips[1]:,} for the better.")
         lead = "The items that changed most in each direction. Merit runs from 0 to 1." if rows else "No item changed."
         return Table(["a", "b", "task", "item", "merit_a", "merit_b", "unknown_to"], rows, [lead, *notes])
 

@@ -16,6 +16,8 @@ def rows(findings: Sequence[Finding]) -> list[dict[str, Any]]:
 
 
 def headline(findings: Sequence[Finding]) -> str:
+    if findings[0].verdict == "accepted":
+        return "Accepted as the new baseline."
     failed = sum(not finding.passed for finding in findings)
     return f"Regressed: {failed} of {len(findings)} results." if failed else "Passed: no result regressed."
 

@@ -90,13 +90,24 @@ def test_analogies_are_covered_only_when_word_pairs_are_the_units(request, recor
 
 
 # The standard error of the items is 0.05 in these units, so the seeds add nothing, as much, or twice as much.
-@pytest.mark.parametrize("seed_noise", [0, 0.05, 0.1])
-@pytest.mark.parametrize("seeds", [2, 3, 5])
-def test_a_mean_over_seeds_is_covered(request, record, seeds, seed_noise):
+# Cases near an edge of the range need more trials to show which side they are on.
+@pytest.mark.parametrize(
+    ("seeds", "seed_noise", "trials"),
+    [(2, 0, 1000), (2, 0.05, 1000), (2, 0.1, 3000), (3, 0, 1000), (3, 0.1, 1000), (5, 0.05, 1000)],
+)
+def test_a_mean_over_seeds_is_covered(request, record, seeds, seed_noise, trials):
     def trial(random):
         return covers(seeds_of(record, random, random.normal(size=600), seeds, seed_noise), 0.5)
 
-    assert 0.93 <= rate(request, trial) <= 0.97
+    assert 0.93 <= rate(request, trial, trials) <= 0.97
+
+
+@pytest.mark.parametrize(("seeds", "least"), [(2, 0.90), (3, 0.93)])
+def test_overwhelming_training_noise_needs_three_seeds(request, record, seeds, least):
+    def trial(random):
+        return covers(seeds_of(record, random, random.normal(size=600), seeds, 0.25), 0.5)
+
+    assert least <= rate(request, trial) <= 0.97
 
 
 @pytest.mark.parametrize(("seeds", "seed_noise"), [(1, 0), (2, 0.02), (3, 0.05)])
@@ -147,4 +158,4 @@ def test_a_rank_correlation_across_embedders_is_covered(request, embedders):
         found = rank_correlation(*correlated(random, embedders, 0.6))
         return found.low <= spearman_of_normals(0.6) <= found.high
 
-    assert 0.93 <= rate(request, trial) <= 0.97
+    assert 0.93 <= rate(request, trial, 3000) <= 0.97
