@@ -219,11 +219,12 @@ def test_a_folder_of_pair_lists_has_a_section_for_each_file(write, tmp_path):
     [
         ("p q r d\ne f g h\ni j k\nl m n o\n", "line 3"),
         ("p q r d\ne f g h\ni j k l m\n", "line 3"),
+        (": one\np q r\ne f g h\ni j k l\n", "line 2"),
         (": only a heading\n", "no questions"),
         (": one\ncat cats\ndog dogs\n: two\ngo went\n", "line 5: a question needs two pairs"),
         ("".join(f"x{n} y{n}\n" for n in range(2500)), "over 5,000,000 questions"),
     ],
-    ids=["short row", "long row", "empty", "lone pair", "too many"],
+    ids=["short row", "long row", "short first row", "empty", "lone pair", "too many"],
 )
 def test_bad_files_are_refused(write, text, message):
     with pytest.raises(InputError, match=message):
@@ -288,3 +289,17 @@ def test_what_is_read_is_what_the_manifest_counts(benchmarks, name, sections):
     questions = task.questions
     assert len(questions.pairs if entry["unit"] == "pairs" else questions.asked) == entry["items_counted"]
     assert (len(questions.asked), len(questions.sections)) == (task.data_set.items, sections)
+
+
+def test_a_section_with_no_known_word_has_no_score(cli, write):
+    model = write("man 1 0 0\nwoman 1 1 0\nking 0 0 1\nqueen 0 1 1\nother -1 0 0\n", "model.txt")
+    questions = write(": royal\nman woman king queen\n: foreign\nMann Frau König Königin\n")
+    finished = cli("eval", model, "-t", f"analogy:{questions}", "--details")
+    lines = {line.split()[0]: line for line in finished.out.splitlines() if line.strip()}
+    assert "1.000" in lines["royal"] and "n/a" in lines["foreign"]
+    assert "nan" not in finished.out.split()
+    scores = [
+        json.loads(cli("eval", model, "-t", f"analogy:{questions}", "--oov", oov, "--format", "json").out)[0]
+        for oov in ("count", "skip")
+    ]
+    assert [(row["score"], row["coverage"], row["items"]) for row in scores] == [(0.5, 0.5, 2), (1, 0.5, 2)]

@@ -124,4 +124,7 @@ def _read_file(task: TableTask, path: Path, default_section: str) -> tuple[Table
         width = Counter(len(row.cells) - row.cells.count("") for row in rows[:1000]).most_common(1)[0][0]
         holds_pairs = width < 4 or any({"source", "target"} <= {*map(str.lower, row.cells)} for row in rows[:1])
     table = task.table(replace(sheet, rows=rows), [*(PAIR if holds_pairs else QUESTION), SECTION])
+    for line, cells in rows[: len(rows) - len(table)]:
+        if lines and line > lines[0] and not cells[0].startswith("#"):  # so it is no title
+            raise sheet.error(line, "this row does not have as many words as those below it. Mend or remove it.")
     return table, table["section"] if "section" in table else [names[bisect(lines, line)] for line in table.lines]

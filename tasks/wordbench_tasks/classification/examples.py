@@ -1,6 +1,7 @@
 """Labelled texts, from a table, from the catalogue's files of lines, or from the State of the Union addresses."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -37,14 +38,13 @@ class Examples:
 def read_examples(task: TableTask) -> Examples:
     reader = {"speeches": _paragraphs, "lines": _lines, "table": _rows}[task.layout.get("format", "table")]
     texts, labels, parts, groups = zip(*reader(task), strict=True)
-    # A spreadsheet's TRUE and True, or Spam and spam, are one class.
-    names = {label.casefold(): label for label in reversed(labels)}
-    classes = sorted(names)
-    numbers = {name: number for number, name in enumerate(classes)}
+    # Spam, spam and "spam." are one class.
+    numbers = _numbered(unicodedata.normalize("NFKC", label).casefold().removesuffix(".") for label in labels)
+    classes = [labels[first] for first in np.unique(numbers, return_index=True)[1]]
     examples = Examples(
         list(texts),
-        [names[name] for name in classes],
-        np.array([numbers[label.casefold()] for label in labels]),
+        classes,
+        numbers,
         np.array(parts),
         _numbered(group or " ".join(text.casefold().split()) for text, group in zip(texts, groups, strict=True)),
     )

@@ -66,8 +66,6 @@ def read_sentences(task: TableTask) -> Sentences:
 
 def _read_file(task: TableTask, path: Path) -> Iterator[Sentence]:
     sheet = task.rows(path)
-    if sheet.separator in ("\t", " ") and any("\n" in cell for row in sheet.rows for cell in row.cells):
-        sheet = _without_quoting(sheet, task.text(path))
     filled = {row.line for row in sheet.rows}
     table = _table(task, sheet)
     words, tags = table["word"], table[TAG[task.kind].name]
@@ -91,13 +89,6 @@ def _read_file(task: TableTask, path: Path) -> Iterator[Sentence]:
         sentence.tags.append(fold(tags[row]))
         previous = line
     yield sentence
-
-
-def _without_quoting(sheet: Sheet, text: str) -> Sheet:
-    """No word spans lines, so each quotation mark in this file is a word."""
-    lines = (line.rstrip("\t ").split(sheet.separator) for line in text.split("\n"))
-    rows = [sheet.rows[0]._replace(line=line, cells=cells) for line, cells in enumerate(lines, 1) if any(cells)]
-    return replace(sheet, rows=rows)
 
 
 def _table(task: TableTask, sheet: Sheet) -> Table:
