@@ -1,3 +1,5 @@
+from .authoring.conformance import conform as conform
+from .authoring.scaffold import new_plugin as new_plugin
 from .core.arrays import ArrayWriter as ArrayWriter
 from .core.arrays import release_pages as release_pages
 from .core.bands import bands as bands
@@ -60,6 +62,8 @@ from .runner.api import evaluate as evaluate
 from .runner.api import list_plugins as list_plugins
 from .runner.api import run as run
 from .runner.api import train as train
+from .sweep.api import best_settings as best_settings
+from .sweep.api import parameter_effects as parameter_effects
 from .vectors.api import analogy as analogy
 from .vectors.api import convert as convert
 from .vectors.api import inspect as inspect

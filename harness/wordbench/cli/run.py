@@ -1,5 +1,7 @@
 """`run`, `eval` and `train`."""
 
+import contextlib
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -76,7 +78,7 @@ def _run(format: str | None, output: Path | None, details: bool, dry_run: bool =
     if dry_run:
         print_table(*execute.dry_run(config), format, output)
         return
-    with progress_bars() as progress:
+    with progress_bars() as progress, contextlib.redirect_stdout(sys.stderr):  # plugins may print
         finished = execute.execute(config, progress)
     if finished.records:
         show(Board(finished.records, finished.labels), format, output, details=details)

@@ -73,7 +73,7 @@ class Corpus:
 
         if (text := self._text) is None:
             raise InputError(f"The corpus {self.name} was made on another machine, and is not in this one's cache.")
-        encoded = Cache().obtain("texts", self._text_key, lambda into: encode(text, self.tokenizer, into, context))
+        encoded = Cache().obtain("tokens", self._text_key, lambda into: encode(text, self.tokenizer, into, context))
         select(encoded, self.options.min_count, self.options.fraction, writer)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from scipy import sparse
 from wordbench.core.arrays import ArrayWriter
 from wordbench.core.bands import bands
 from wordbench.core.context import Context
-from wordbench.corpus.encode import END
+from wordbench.corpus.numbering import END
 from wordbench.kernels import kernel, lanes
 
 _SCAN = 1 << 23

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from wordbench.core.errors import InputError
 from wordbench.corpus.tokenizer import Tokenizer, fold_case
 from wordbench.embedding.base import Embedding, Matrix
 
@@ -33,7 +32,7 @@ class WordVectors(Embedding):
         else:
             matrix = np.ascontiguousarray(matrix, np.float32)
         if matrix.ndim != 2 or matrix.shape[0] != len(vocabulary):
-            raise InputError(f"{len(vocabulary):,} words need a matrix with as many rows, not shape {matrix.shape}.")
+            raise ValueError(f"{len(vocabulary):,} words need a matrix with as many rows, not shape {matrix.shape}.")
         self.vocabulary, self.matrix, self.tokenizer = vocabulary, matrix, tokenizer
         self.losses = tuple(map(float, losses))
 

@@ -73,5 +73,7 @@ def _named(name: str, plugin: str, task: Task) -> NamedTask:
         if task.data_set:
             family = task.data_set.family or task.data_set.name
     key = digest(plugin.lower(), task.version, parameters, data)
-    info = TaskInfo(name, task.kind, task.version, parameters, data, key, family or name, task.extrinsic, task.ranked)
-    return NamedTask(task, info, code_digest(type(task)))
+    code, roles = code_digest(type(task)), (task.extrinsic, task.ranked)
+    return NamedTask(
+        task, TaskInfo(name, task.kind, task.version, parameters, data, key, family or name, *roles, code), code
+    )
