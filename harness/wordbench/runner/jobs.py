@@ -5,11 +5,10 @@ import errno
 import functools
 import logging
 import time
-import traceback
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
+from wordbench.core.blame import describe_error
 from wordbench.core.context import Context
 from wordbench.core.errors import InputError, PluginError
 from wordbench.core.files import digest
@@ -73,9 +72,7 @@ def blamed_on_plugin(failures: list[Failure], name: str) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{Path(place.filename).name}, line {place.lineno}"
-        failures.append(Failure(name, f"{type(error).__name__}: {error} ({where})"))
+        failures.append(Failure(name, describe_error(error)))
 
 
 def one_blas_thread() -> contextlib.AbstractContextManager[object]:
@@ -83,7 +80,7 @@ def one_blas_thread() -> contextlib.AbstractContextManager[object]:
     import scipy.linalg  # noqa: F401  # SciPy brings its own BLAS, which must be loaded to be limited
     from threadpoolctl import threadpool_limits
 
-    return threadpool_limits(1, "blas")  # type: ignore[no-any-return]
+    return threadpool_limits(1, "blas")
 
 
 class Subject:
@@ -108,7 +105,8 @@ class Subject:
         return WordVectors(words[:most], embedding.embed_words(words[:most]), embedding.tokenizer)
 
     def run(self, task: NamedTask) -> tuple[Outcomes, float]:
-        context = TaskContext(**vars(self._context) | {"seed": 0}, policy=self.job.policy, candidates=self._candidates)
+        unseeded = vars(replace(self._context, seed=0))
+        context = TaskContext(**unseeded, policy=self.job.policy, candidates=self._candidates)
         start = time.perf_counter()
         outcomes = task.task.run(self.embedding, context)
         if not isinstance(outcomes, Outcomes):

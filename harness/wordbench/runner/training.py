@@ -13,6 +13,7 @@ from wordbench.core.cache import Cache
 from wordbench.core.context import Context
 from wordbench.core.errors import PluginError
 from wordbench.core.files import digest
+from wordbench.corpus.corpus import Corpus
 from wordbench.embedding.base import Embedder, Embedding, Matrix
 from wordbench.embedding.postprocess import Postprocess
 from wordbench.embedding.store import can_store, read_embedding, write_embedding
@@ -59,6 +60,7 @@ def obtain_embedding(model: Model, seed: int | None, context: Context) -> tuple[
         bytes=_size(embedding),
         losses=[float(loss) for loss in embedding.losses],
         cache_key=key,
+        code=model.code,
     )
     return embedding, info
 
@@ -69,15 +71,21 @@ def renamed(info: EmbedderInfo, model: Model) -> EmbedderInfo:
     return structs.replace(info, name=model.name, parameters=model.parameters, corpus=corpus)
 
 
+def fit(embedder: Embedder, corpus: Corpus, context: Context) -> Embedding:
+    """Train now, unchecked and uncached. An embedding that names no tokeniser takes the corpus's."""
+    embedding = embedder.fit(corpus, context)
+    if isinstance(embedding, Embedding) and embedding.tokenizer is Embedding.tokenizer:
+        embedding.tokenizer = corpus.tokenizer
+    return embedding
+
+
 def _fit(model: Model, embedder: Embedder, key: str, context: Context) -> tuple[Embedding, float, int]:
     if entry := Cache().find(SHELF, key):
         return read_embedding(entry), entry.meta["fit_seconds"], entry.meta["fit_threads"]
     require_memory(model, context)
     start = clock.work_seconds()
-    embedding = embedder.fit(model.corpus, context)
+    embedding = fit(embedder, model.corpus, context)
     seconds = round(clock.work_seconds() - start, 3)
-    if isinstance(embedding, Embedding) and embedding.tokenizer is Embedding.tokenizer:
-        embedding.tokenizer = model.corpus.tokenizer
     embedding = _checked(embedding, scan=True)
 
     def write(writer: ArrayWriter) -> None:
@@ -100,6 +108,7 @@ def _size(embedding: Embedding) -> int | None:
 def _checked(embedding: object, *, scan: bool) -> Embedding:
     if not isinstance(embedding, Embedding):
         raise PluginError(f"it returned {type(embedding).__name__}. Return an Embedding, such as WordVectors")
+    _require_finite(np.asarray(embedding.losses, float), "its list of losses")
     if not can_store(embedding):
         return Guarded(embedding)
     if scan:
