@@ -27,9 +27,13 @@ def truncated_svd(
             squares, vectors = squares[::-1][:rank], vectors[:, ::-1][:, :rank]
         else:
             squares, vectors = _lanczos(matrix, transposed, rank, context)
-    real = int((squares > _NOISE * squares[0]).sum())
+            if squares[-1] < _NOISE**0.5 * squares[0]:  # X·Xᵀ has half the digits of X, so measure these on X itself
+                blocks = np.hsplit(np.pad(vectors, ((0, 0), (0, -rank % WIDTH))), -(-rank // WIDTH))
+                images = (_multiply(transposed, np.ascontiguousarray(block), context) for block in blocks)
+                squares = np.concatenate([np.square(image, dtype=float).sum(0) for image in images])[:rank]
+    real = np.flatnonzero(squares > _NOISE * squares[0])
     left, singular = np.zeros((matrix.shape[0], rank), np.float32), np.zeros(rank, np.float32)
-    left[:, :real], singular[:real] = vectors[:, :real], np.sqrt(squares[:real])
+    left[:, : len(real)], singular[: len(real)] = vectors[:, real], np.sqrt(squares[real])
     left[np.diff(matrix.indptr) == 0] = 0  # rounding must not make an unknown word look known
     return left, singular
 
