@@ -60,6 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--embedder", default="sgns", help="one that has the parameter epochs")
     parser.add_argument("--retrainings", type=int, default=40)
+    parser.add_argument("--first-seed", type=int, default=40, help="the gate's levels were tuned on seeds 0 to 39")
     parser.add_argument("--corpus", default="sample")
     parser.add_argument("--task", "-t", action="append")
     parser.add_argument("--threads", type=int)
@@ -68,7 +69,8 @@ def main() -> None:
     if count <= max(BASELINE_SEEDS):
         parser.error(f"give more than {max(BASELINE_SEEDS)} retrainings")
     settings = {"corpus": options.corpus, "threads": options.threads}
-    trials = [candidates(options.embedder, seed, options.task, **settings) for seed in range(count)]
+    all_seeds = range(options.first_seed, options.first_seed + count)
+    trials = [candidates(options.embedder, seed, options.task, **settings) for seed in all_seeds]
     rows = []
     for change in trials[0]:
         for seeds in BASELINE_SEEDS:

@@ -17,7 +17,7 @@ from wordbench.gate.pairing import Pair
 from wordbench.stats.estimate import Estimate, PairedTests, holm
 
 LEVEL_ALONE = 0.01
-LEVEL_TOGETHER = 0.025
+LEVEL_TOGETHER = 0.035
 TASK_CORRELATION = 0.05  # assumed between the noise of two tasks, which share one training run
 _NORMAL = NormalDist()
 

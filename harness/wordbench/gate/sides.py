@@ -84,7 +84,8 @@ def _only(side: Side, tasks: Any) -> Side:
 
 
 def _run(embedders: list[Any], settings: dict[str, Any]) -> list[Side]:
-    config = Config.create(**dict(settings, embedders=embedders, seeds=settings.get("seeds", SEEDS)))
+    settings = {"seeds": SEEDS, **settings}
+    config = Config.create(embedders=embedders, **settings)
     # The corpus is opened once, as it may be an iterator.
     config = dataclasses.replace(config, corpora=list(resolve_corpora(config).values()), corpus_options={})
     models = {job.model.name: job.model for job in make_plan(config).jobs}
