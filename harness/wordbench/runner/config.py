@@ -2,8 +2,6 @@
 
 import dataclasses
 import os
-import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +12,8 @@ from wordbench.core.errors import InputError, unknown_name
 from wordbench.core.plugin import Plugin, parameter
 from wordbench.core.resources import available_memory, available_threads, parse_size
 from wordbench.corpus.corpus import CorpusOptions
-from wordbench.corpus.named import NAMED
 from wordbench.evaluation.task import Policy
+from wordbench.runner.config_file import read_config
 
 DEFAULT_EMBEDDERS = ("tfidf", "ppmi-svd", "sgns", "glove")
 DEFAULT_TASKS = ("quick",)
@@ -48,6 +46,10 @@ class Settings(Plugin):
         return Context(self.seed, self.threads or available_threads(), memory, progress)
 
 
+_OWN, _SETTINGS = {"embedders", "tasks", "scheduler"}, {option.name for option in dataclasses.fields(Settings)}
+KEYS = {*_OWN, *_SETTINGS, *CORPUS_OPTIONS, "corpus", "corpora"}
+
+
 @dataclass(frozen=True)
 class Config:
     embedders: Any = DEFAULT_EMBEDDERS
@@ -60,57 +62,15 @@ class Config:
     @classmethod
     def create(cls, config: str | os.PathLike[str] | None = None, **given: Any) -> "Config":
         """From a TOML file and keyword arguments. An argument that is not None wins over the file."""
-        values = _read(Path(config)) if config is not None else {}
+        values = read_config(Path(config)) if config is not None else {}
         if given.get("corpus") is not None:
             values.pop("corpora", None)
         values |= {name: value for name, value in given.items() if value is not None}
-        own, settings = {"embedders", "tasks", "scheduler"}, {option.name for option in dataclasses.fields(Settings)}
-        known = {*own, *settings, *CORPUS_OPTIONS, "corpus", "corpora"}
-        for name in values.keys() - known:
-            raise unknown_name(f"setting in {config}:" if config else "setting", name, known)
+        for name in values.keys() - KEYS:
+            raise unknown_name(f"setting in {config}:" if config else "setting", name, KEYS)
         return cls(
-            **{name: values[name] for name in own & values.keys()},
+            **{name: values[name] for name in _OWN & values.keys()},
             corpora=values.get("corpora") or [values.get("corpus", "sample")],
             corpus_options={name: values[name] for name in CORPUS_OPTIONS if name in values},
-            settings=Settings.create({name: values[name] for name in settings & values.keys()}),
+            settings=Settings.create({name: values[name] for name in _SETTINGS & values.keys()}),
         )
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if not path.is_file() and (shipped := Path(__file__).with_name("configs") / f"{path.name}.toml").is_file():
-        path = shipped
-    try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except FileNotFoundError:
-        raise InputError(f"There is no config file {path}. To train on a text, write --corpus {path}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise InputError(f"{path} is not a TOML config: {error}. To train on a text, write --corpus PATH.") from None
-    values = {name.replace("-", "_").lower(): value for name, value in table.items() if name != "check"}
-    if "corpus" in values:
-        values["corpora"] = values.pop("corpus")
-    for name in {"corpora", "embedders", "tasks"} & values.keys():
-        entries = values[name] if isinstance(values[name], list) else [values[name]]
-        if not entries or not all(isinstance(entry, str if name == "corpora" else str | dict) for entry in entries):
-            raise InputError(f"{path}: {name} must be a name or a list of names.")
-        values[name] = [
-            _beside(path.parent, entry, always=name == "corpora" and entry not in NAMED) for entry in entries
-        ]
-    for name in {"out", "words"} & values.keys():
-        values[name] = _beside(path.parent, values[name], always=True)
-    return values
-
-
-def _beside(folder: Path, entry: Any, *, always: bool = False) -> Any:
-    """Paths in a config file start from its own folder."""
-    if isinstance(entry, dict):
-        return {name: _beside(folder, value) if name in ("use", "data") else value for name, value in entry.items()}
-    if not isinstance(entry, str):
-        return entry
-    if always:
-        return str(folder / entry)
-    name, *rest = re.split("([:,])", entry)
-    if "." in name and (folder / name).is_file():
-        name = str(folder / name)
-    elif rest and rest[1] and (folder / rest[1]).exists():
-        rest[1] = str(folder / rest[1])
-    return "".join([name, *rest])

@@ -15,12 +15,18 @@ def refuse_large_grid(jobs: int) -> None:
         raise InputError(f"The grid has {jobs:,} jobs, and the limit is {MAX_GRID_JOBS:,}. List fewer values or seeds.")
 
 
+def grid_size(table: Mapping[str, Any]) -> int:
+    return math.prod(len(values) for values in table.values() if isinstance(values, list | range))
+
+
 def expand(table: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Every combination of the values. One that is listed twice counts once."""
     axes = {name: values if isinstance(values, list | range) else [values] for name, values in table.items()}
     for name, values in axes.items():
         if not values:
             raise InputError(f"{name} is an empty list. Give it a value, or leave it out.")
-    refuse_large_grid(math.prod(map(len, axes.values())))
+    refuse_large_grid(grid_size(table))
+    axes = {name: list({format_value(value): value for value in values}.values()) for name, values in axes.items()}
     return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
 
 

@@ -13,8 +13,8 @@ from wordbench.core.errors import InputError
 from wordbench.core.files import digest
 from wordbench.core.plugin import format_value
 from wordbench.corpus.corpus import Corpus
-from wordbench.runner.config import Config
-from wordbench.runner.grids import expand, refuse_large_grid
+from wordbench.runner.config import KEYS, Config
+from wordbench.runner.grids import expand, grid_size, refuse_large_grid
 from wordbench.runner.jobs import Failure, Job, blamed_on_plugin
 from wordbench.runner.models import Model, named_entries, resolve_models
 from wordbench.runner.tasks import NamedTask, resolve_tasks, task_entries
@@ -42,8 +42,12 @@ def make_plan(config: Config) -> Plan:
     tasks = _distinct_tasks(
         task for entry in task_entries(config.tasks) for task in _attempt(failures, entry, resolve_tasks, entry)
     )
+    entries = list(named_entries(config.embedders))
+    for _, entry in entries:  # before any corpus is read
+        points = grid_size(entry) if isinstance(entry, dict) and "use" in entry else 1
+        refuse_large_grid(points * grid_size(config.corpus_options) * len(config.corpora))
     corpora, found = resolve_corpora(config), list[Model]()
-    for name, entry in named_entries(config.embedders):
+    for name, entry in entries:
         found += _attempt(failures, name or entry, resolve_models, entry, corpora, name)
         refuse_large_grid(len(found))
     models = _distinct_models(found)
@@ -75,8 +79,18 @@ def _attempt(
     failures: list[Failure], entry: Any, resolve: Callable[..., list[Resolved]], *arguments: Any
 ) -> list[Resolved]:
     name = entry.get("use") if isinstance(entry, dict) else entry
-    with blamed_on_plugin(failures, name if isinstance(name, str) else type(name).__name__):
-        return resolve(*arguments)
+    name = name if isinstance(name, str) else getattr(name, "__name__", type(name).__name__)
+    try:
+        with blamed_on_plugin(failures, name):
+            return resolve(*arguments)
+    except InputError as error:
+        # TOML puts whatever follows [[embedders]] inside it, so settings easily end up there.
+        for key in sorted(KEYS & entry.keys()) if isinstance(entry, dict) else ():
+            if f"parameter {key!r}" in str(error):
+                raise InputError(
+                    f"{key} is a setting of the whole run, not of {name}. In TOML, put it above the first [[...]] line."
+                ) from error
+        raise
     return []
 
 

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from wordbench.records.folder import Location
 from wordbench.report.api import Folders, Names, read_board
 from wordbench.sweep.effects import Effect, Effects
+from wordbench.sweep.plot import draw_effects
 from wordbench.sweep.selection import COLUMNS, Selection
+from wordbench.vectors.plot import check_plot_path
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -77,11 +79,9 @@ def read_selection(
 def read_effects(
     folders: Folders, embedders: Names, tasks: Names, weigh: str, details: bool, plot: Location | None
 ) -> Findings:
+    if plot is not None:
+        check_plot_path(Path(plot))
     effects = Effects(read_board(folders, embedders, tasks).analysis, weigh, details)
     if plot is not None:
-        from wordbench.sweep.plot import draw_effects
-        from wordbench.vectors.plot import check_plot_path
-
-        check_plot_path(Path(plot))
         draw_effects(effects.rows, Path(plot))
     return Findings(Effect._fields, effects.rows, effects.notes)

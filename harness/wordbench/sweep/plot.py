@@ -33,11 +33,11 @@ def draw_effects(effects: Sequence[Effect], path: Path) -> None:
     settings: Any = {"text.parse_math": False, "svg.fonttype": "none", "font.size": 9}
     with rc_context(settings):
         figure = Figure(figsize=(2 + 3 * across, 0.3 + 2.7 * down), dpi=150, layout="constrained")
-        legend = {}
+        legend: dict[str, Any] = {}
         for place, panel in enumerate(panels.values()):
             legend |= _draw_panel(figure.add_subplot(down, across, place + 1), panel, styles)
         figure.supylabel("change in score, with 95% interval", fontsize=9)
-        figure.legend(legend.values(), map(printable, legend), loc="outside right upper", frameon=False)
+        figure.legend(list(legend.values()), list(map(printable, legend)), loc="outside right upper", frameon=False)
         with atomic_write(path) as file:
             figure.savefig(file, format=path.suffix[1:].lower())
 
