@@ -1,22 +1,22 @@
 """The classification probe beside a plain scikit-learn loop, from text vectors to predictions, on five data sets.
 
 Both use the same splits, unit vectors, values of C and stopping rule. Quality is the mean accuracy. The vectors are
-GloVe 6B 50d, or a file named on the command line. Both may use every core.
+GloVe 6B 50d. Both may use every core.
 """
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
-from analogies import glove, show, timed
+from analogies import traced_run
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
+from timing import glove_6b
 
-from wordbench import Context, VectorFile, WordVectors
+from wordbench import Context, WordVectors
 from wordbench_tasks.classification import Classification
 from wordbench_tasks.shared.probe import C_VALUES, Split, make_splits, predict
 from wordbench_tasks.shared.probe_features import row_features
@@ -46,8 +46,8 @@ def with_wordbench(vectors: np.ndarray, labels: np.ndarray, splits: list[Split])
         return predict(row_features(vectors), labels, splits, Context())
 
 
-def measure(path: str | None = None) -> list[dict[str, Any]]:
-    embedding = VectorFile(path).load(Context()) if path else WordVectors(*glove())
+def measure() -> list[dict[str, Any]]:
+    embedding = WordVectors(*glove_6b())
     problems = []
     for name in DATA_SETS:
         examples = Classification(name).examples
@@ -58,10 +58,6 @@ def measure(path: str | None = None) -> list[dict[str, Any]]:
         told = [(tool(vectors, labels, splits), labels) for vectors, labels, splits in problems]
         return float(np.mean([(predicted == labels)[predicted >= 0].mean() for predicted, labels in told]))
 
-    work = f"classification probe on {path or 'GloVe 6B 50d'}"
+    work = "Classification probe on GloVe 6B 50d"
     tools = {"scikit-learn": with_scikit_learn, "wordbench": with_wordbench}
-    return [{"work": work, "tool": name, **timed(partial(accuracy, tool))} for name, tool in tools.items()]
-
-
-if __name__ == "__main__":
-    show(measure(*sys.argv[1:2]))
+    return [{"work": work, "tool": name, **traced_run(partial(accuracy, tool))} for name, tool in tools.items()]

@@ -61,3 +61,27 @@ def cli(capsys):
         return Finished(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def topic_lines():
+    """Lines that each draw on one of eight topics, whose words are `t<topic>w<n>`, with shared filler words."""
+    random = np.random.default_rng(0)
+    lines = []
+    for topic in random.integers(8, size=3000):
+        words = [f"t{topic}w{n}" for n in random.integers(80, size=25)] + [
+            f"the{n}" for n in random.integers(4, size=8)
+        ]
+        lines.append(" ".join(random.permutation(words)))
+    return lines
+
+
+@pytest.fixture
+def topic_files(topic_lines, tmp_path):
+    """The topic corpus, and word pairs that score 1 within a topic and 0 across two."""
+    corpus, pairs = tmp_path / "topics.txt", tmp_path / "pairs.csv"
+    corpus.write_text("\n".join(topic_lines))
+    rows = [f"t{a}w{a + b},t{b}w{40 + a},{int(a == b)}" for a in range(8) for b in range(8)]
+    rows += [f"t{a}w{n},t{a}w{n + 50},1" for a in range(8) for n in range(6)]
+    pairs.write_text("word1,word2,score\n" + "\n".join(rows))
+    return corpus, f"similarity:{pairs}"

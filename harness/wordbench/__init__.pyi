@@ -11,6 +11,8 @@ from .core.files import digest as digest
 from .core.files import digest_files as digest_files
 from .core.limits import MAX_DIMENSIONS as MAX_DIMENSIONS
 from .core.limits import MAX_WINDOW as MAX_WINDOW
+from .core.package_data import package_file as package_file
+from .core.package_data import speeches as speeches
 from .core.plugin import parameter as parameter
 from .corpus.corpus import Corpus as Corpus
 from .corpus.corpus import Weighting as Weighting
@@ -18,8 +20,6 @@ from .corpus.tokenizer import Tokenizer as Tokenizer
 from .data.api import fetch_data as fetch_data
 from .data.api import list_data as list_data
 from .data.catalogue import DataSet as DataSet
-from .data.package_data import package_file as package_file
-from .data.package_data import speeches as speeches
 from .data.rows import Sheet as Sheet
 from .data.rows import read_rows as read_rows
 from .data.tables import Column as Column
@@ -51,6 +51,12 @@ from .evaluation.resampling import Weights as Weights
 from .evaluation.task import Policy as Policy
 from .evaluation.task import Task as Task
 from .evaluation.task import TaskContext as TaskContext
+from .explore.api import analogy as analogy
+from .explore.api import convert as convert
+from .explore.api import inspect as inspect
+from .explore.api import load_vectors as load_vectors
+from .explore.api import neighbors as neighbors
+from .explore.api import plot_words as plot_words
 from .gate.api import assert_no_regression as assert_no_regression
 from .gate.api import check as check
 from .gate.api import compare as compare
@@ -64,12 +70,6 @@ from .runner.api import run as run
 from .runner.api import train as train
 from .sweep.api import best_settings as best_settings
 from .sweep.api import parameter_effects as parameter_effects
-from .vectors.api import analogy as analogy
-from .vectors.api import convert as convert
-from .vectors.api import inspect as inspect
-from .vectors.api import load_vectors as load_vectors
-from .vectors.api import neighbors as neighbors
-from .vectors.api import plot_words as plot_words
 from .vectors.memory import as_embedding as as_embedding
 from .vectors.source import VectorFile as VectorFile
 from .vectors.write import save_vectors as save_vectors

@@ -19,6 +19,8 @@ from xxhash import xxh3_64_digest
 from wordbench import Context, InputError, VectorFile, WordVectors, save_vectors
 from wordbench.vectors.text import parse_slab
 
+pytestmark = pytest.mark.kernels
+
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "80"))
 WORDS = ["the", "café", "2010", "null"]
 MATRIX = np.random.default_rng(0).standard_normal((4, 3), np.float32)

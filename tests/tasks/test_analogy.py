@@ -12,6 +12,8 @@ from wordbench.evaluation.gensim_protocol import GensimView
 from wordbench_tasks.analogy import Analogy, search
 from wordbench_tasks.analogy.methods import class_weights
 
+pytestmark = pytest.mark.kernels
+
 GENSIM = TaskContext(policy=Policy(protocol="gensim"))
 
 

@@ -23,15 +23,15 @@ class Cells(NamedTuple):
 
 
 def shuffled_cells(counts: csr_array, random: np.random.Generator, context: Context) -> Cells:
-    size, seed = counts.shape[0], random.integers(2**62)
+    size, seed = counts.shape[0], int(random.integers(2**62))
     parts = max(choose_parts(size, counts.nnz, most=128), 1 << (size >> 16).bit_length())
     row_sizes = np.diff(counts.indptr)
 
     def deal(part: int) -> tuple[np.ndarray, np.ndarray]:
-        cells, sizes = np.empty(row_sizes[part::parts].sum(), CELL), np.zeros((2, parts), np.int64)
-        _deal_part(counts.indptr, counts.indices, counts.data, part, parts.bit_length() - 1, seed, *sizes, cells)
+        cells, (firsts, stops) = np.empty(row_sizes[part::parts].sum(), CELL), np.zeros((2, parts), np.int64)
+        _deal_part(counts.indptr, counts.indices, counts.data, part, parts.bit_length() - 1, seed, firsts, stops, cells)
         np.log(cells["log_count"], out=cells["log_count"])
-        return cells, sizes[1] - sizes[0]
+        return cells, stops - firsts
 
     block_sizes = [np.zeros(1, np.int64)]
     with tempfile.TemporaryFile(dir=Cache().root) as file, context.progress("Shuffling", parts) as advance:
@@ -65,10 +65,10 @@ def _deal_part(
         for at in range(starts[word], starts[word + 1]):
             cursors[np.uint64(columns[np.uint64(at)] & (parts - 1))] += 1
     filled = 0
-    for block in range(parts):
-        firsts[block] = filled
-        filled += cursors[block]
-        cursors[block] = firsts[block]
+    for index in range(parts):
+        firsts[index] = filled
+        filled += cursors[index]
+        cursors[index] = firsts[index]
     for word in range(part, len(starts) - 1, parts):
         for at in range(starts[word], starts[word + 1]):
             column = columns[np.uint64(at)]

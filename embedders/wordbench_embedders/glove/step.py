@@ -66,9 +66,9 @@ def _train_blocks(
     cells: np.ndarray,
     starts: np.ndarray,
     blocks: np.ndarray,
-    log_x_max: float,
-    alpha: float,
-    rate: float,
+    log_x_max: np.float32,
+    alpha: np.float32,
+    rate: np.float32,
     weights: np.ndarray,
     losses: np.ndarray,
 ) -> None:

@@ -39,14 +39,14 @@ class PairSource:
 
     def epoch(self, random: np.random.Generator, context: Context) -> Iterator[Episode]:
         """Every pair of one subsampling of the text. Each episode overwrites the one before."""
-        seed = random.integers(2**63)
+        seed = int(random.integers(2**63))
         for slices in random.permutation(len(self._edges) - 1).reshape(self.episodes, -1):
             yield self._episode(slices, seed, random, context)
 
     def _episode(self, slices: np.ndarray, seed: int, random: np.random.Generator, context: Context) -> Episode:
         part, noise, noise_weights = self._deal_words(random)
         cursors = np.zeros((len(slices), self._parts**2), np.int64)
-        window_seeds = random.integers(2**63, size=len(slices))
+        window_seeds = random.integers(2**63, size=len(slices)).tolist()
         texts: dict[int, tuple[np.ndarray, int, int]] = {}
 
         def count(group: np.ndarray) -> None:

@@ -28,7 +28,7 @@ def descend(
     context: Context,
 ) -> float:
     """Train on an episode, with a rate that falls between `rates`. Returns the sum of its pairs' losses."""
-    parts, seed = len(episode.noise), random.integers(2**62)
+    parts, seed = len(episode.noise), int(random.integers(2**62))
     rate_by_diagonal = np.linspace(*rates, parts, endpoint=False, dtype=np.float32)
     losses = np.zeros(parts * parts)
     groups = -(-negative // GROUP)

@@ -38,4 +38,5 @@ def _nested_order(parts: int, side: int) -> tuple[np.ndarray, np.ndarray]:
         sum(((step >> (2 * bit + which)) & 1) << bit for bit in range(side.bit_length())) for which in (0, 1)
     )
     corners = np.arange(0, parts, side)
-    return tuple(np.broadcast_arrays(corners[None, :, None] + row, corners[:, None, None] + diagonal))
+    rows, diagonals = np.broadcast_arrays(corners[None, :, None] + row, corners[:, None, None] + diagonal)
+    return rows, diagonals

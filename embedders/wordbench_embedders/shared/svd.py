@@ -76,7 +76,7 @@ class _Basis:
     def remove(self, block: np.ndarray, first: int) -> np.ndarray:
         """Subtract from `block` its share along the rows from `first` on, and return those shares."""
         rows = self._rows[first : self.size]
-        shares = np.sum(self._context.map(lambda at: rows[:, at] @ block[at], self._pieces), axis=0, dtype=np.float64)
+        shares = np.array(self._context.map(lambda at: rows[:, at] @ block[at], self._pieces), np.float64).sum(axis=0)
         single = shares.astype(np.float32)
         self._context.map(lambda at: np.subtract(block[at], rows[:, at].T @ single, out=block[at]), self._pieces)
         return shares

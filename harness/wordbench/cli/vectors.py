@@ -44,7 +44,7 @@ def neighbors(
     output: Output = None,
 ) -> None:
     """List the words nearest to each word, by cosine."""
-    from wordbench.vectors import api
+    from wordbench.explore import api
 
     _check(format, output)
     table = api.neighbors(vectors, queries, top=top, words=words, plot=plot)
@@ -65,7 +65,7 @@ def analogy(
     output: Output = None,
 ) -> None:
     """A is to B as C is to what?"""
-    from wordbench.vectors import api
+    from wordbench.explore import api
 
     _check(format, output)
     table = api.analogy(vectors, a, b, c, top=top, method=method, words=words, plot=plot)
@@ -85,7 +85,7 @@ def inspect(
     output: Output = None,
 ) -> None:
     """Report size, duplicates, zero rows, norms, anisotropy, hubs and the coverage of data sets."""
-    from wordbench.vectors import api
+    from wordbench.explore import api
 
     _check(format, output)
     table = api.inspect(vectors, tasks or None, words=words, plot=plot, shown=shown or ())
@@ -107,7 +107,7 @@ def convert(
 ) -> None:
     """Write vectors in another format."""
     from wordbench.core.errors import InputError
-    from wordbench.vectors import api
+    from wordbench.explore import api
 
     path = target or output
     if path is None or (target and output):

@@ -42,7 +42,7 @@ class Arrays:
 class ArrayWriter:
     """Streams arrays to a file. Append the largest first: it goes straight in, and the others wait in `spool`."""
 
-    def __init__(self, file: IO[bytes], spool: Path | None = None) -> None:
+    def __init__(self, file: IO[bytes], spool: str | None = None) -> None:
         self.meta: dict[str, Any] = {}
         self._file, self._spool = file, spool
         self._hasher = xxhash.xxh3_64()

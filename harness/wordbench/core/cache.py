@@ -65,7 +65,7 @@ class Cache:
     def store(self, shelf: str, key: str, build: Callable[[ArrayWriter], None]) -> None:
         path = self.path(shelf, key)
         with atomic_write(path, durable=False) as file:
-            writer = ArrayWriter(file, path.parent)
+            writer = ArrayWriter(file, str(path.parent))
             start = clock.work_seconds()
             build(writer)
             writer.meta["build_seconds"] = clock.work_seconds() - start

@@ -6,7 +6,7 @@ import inspect
 import math
 import os
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
@@ -97,9 +97,7 @@ def _plain(value: object) -> object:
     raise InputError(f"A parameter must be a number, text or a list of them, and {type(value).__name__} is not.")
 
 
-@functools.cache
-def _types(plugin: type) -> dict[str, Any]:
-    return typing.get_type_hints(plugin)
+_types: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)
 
 
 def _checked(plugin: type, field: dataclasses.Field[Any], value: object) -> object:

@@ -100,7 +100,7 @@ class Corpus:
 
     def documents(self) -> Iterator[list[str]]:
         words, start = np.array(self.vocabulary, object), 0
-        for end in np.flatnonzero(self.ids < 0):
+        for end in np.flatnonzero(self.ids < 0).tolist():
             yield words[self.ids[start:end]].tolist()
             start = end + 1
 

@@ -69,7 +69,7 @@ def _find_places(ids: np.ndarray, start: int, stop: int, first: int, cursors: np
         found = 0
         for at in range(block, min(block + 1024, stop)):  # picked without a branch, which could not be predicted
             hits[np.uint64(found)] = at
-            found += np.uint64(ids[np.uint64(at)] - first) < np.uint64(len(cursors))
+            found += int(np.uint64(ids[np.uint64(at)] - first) < np.uint64(len(cursors)))
         for hit in range(found):
             word = np.uint64(ids[np.uint64(hits[hit])] - first)
             places[np.uint64(cursors[word])] = hits[hit]
@@ -99,7 +99,7 @@ def _count_rows(
             lanes.prefetch(ids, ahead + len(weights))
             place = np.int64(places[np.uint64(index)])
             for step in range(-1, 2, 2):
-                for distance in range(len(weights) if step > 0 else min(len(weights), place)):
+                for distance in range(len(weights) if step > 0 else min(len(weights), int(place))):
                     neighbour = ids[np.uint64(place + step * (distance + 1))]
                     if neighbour == END:
                         break

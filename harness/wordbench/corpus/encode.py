@@ -55,7 +55,7 @@ def _tokenise(chunks: Numbering, tokenizer: Tokenizer) -> bytes:
     """A line for each chunk, with its tokens between spaces."""
     spelling, starts = chunks.spelling.tobytes(), chunks.starts
     unusual = np.flatnonzero(np.maximum.reduceat(chunks.spelling, starts[:-1]) > 127)
-    pieces, done = [], 0
+    pieces, done = list[bytes](), 0
     for start, stop in zip(starts[unusual].tolist(), (starts[unusual + 1] - 1).tolist(), strict=True):
         pieces += spelling[done:start], " ".join(tokenizer(spelling[start:stop].decode())).encode()
         done = stop

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from wordbench.core.errors import InputError
 from wordbench.core.files import digest
+from wordbench.core.package_data import package_file, speeches
 from wordbench.corpus.text import Files, Text, as_line
-from wordbench.data.package_data import package_file, speeches
 
 _ARTICLES = (
     "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2",

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from wordbench.core.cache import cache_folder
 from wordbench.core.errors import InputError
 from wordbench.core.files import atomic_write
+from wordbench.core.package_data import package_file
 from wordbench.data.catalogue import DataFile, DataSet
-from wordbench.data.package_data import package_file
 
 log = logging.getLogger("wordbench")
 TIMEOUT_SECONDS = (3, 10)  # to connect, and between two packets

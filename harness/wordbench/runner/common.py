@@ -1,8 +1,9 @@
 """`--oov common`: score only the items, and search only the candidates, that every model knows."""
 
 import dataclasses
-import functools
 from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from wordbench.core.context import Context
 from wordbench.core.files import digest
@@ -26,7 +27,7 @@ def perform_in_common(jobs: Sequence[Job], context: Context) -> Iterator[tuple[J
             for subject in subjects:
                 with blamed_on_plugin(results[subject.job.name].failures, f"{subject.job.name} on {task.info.name}"):
                     runs.append((subject, *subject.run(task)))
-            covered = functools.reduce(lambda known, run: known & run[1].covered, runs, True)
+            covered = np.logical_and.reduce([outcomes.covered for _, outcomes, _ in runs])
             for subject, outcomes, seconds in runs:
                 result = results[subject.job.name]
                 with blamed_on_plugin(result.failures, f"{subject.job.name} on {task.info.name}"):

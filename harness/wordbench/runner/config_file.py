@@ -49,7 +49,7 @@ def _entries(path: Path, name: str, entries: list[Any]) -> list[Any]:
 
 def _tables(path: Path, name: str, table: dict[str, Any]) -> list[dict[str, Any]]:
     """A table for each plugin that `use` lists."""
-    uses = table["use"] if isinstance(table.get("use"), list) else [table.get("use")]
+    uses: list[Any] = table["use"] if isinstance(table.get("use"), list) else [table.get("use")]
     if not uses or not all(isinstance(use, str) for use in uses):
         raise InputError(f'{path}: each [[{name}]] must say what it runs, as in use = "NAME".')
     for use in uses:

@@ -59,7 +59,7 @@ def make_plan(config: Config) -> Plan:
 
 def resolve_corpora(config: Config) -> dict[str, Corpus]:
     """Each corpus of the grid, under the tag that tells its rows from the others'."""
-    points, corpora = expand(config.corpus_options), {}
+    points, corpora = expand(config.corpus_options), dict[str, Corpus]()
     refuse_large_grid(len(points) * len(config.corpora))
     varied = [name for name, values in config.corpus_options.items() if isinstance(values, list)]
     for source in config.corpora:

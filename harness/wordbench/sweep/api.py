@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from wordbench.records.folder import Location
 from wordbench.report.api import Folders, Names, read_board
+from wordbench.report.pictures import check_plot_path
 from wordbench.sweep.effects import Effect, Effects
 from wordbench.sweep.plot import draw_effects
 from wordbench.sweep.selection import COLUMNS, Selection
-from wordbench.vectors.plot import check_plot_path
 
 if TYPE_CHECKING:
     from pandas import DataFrame

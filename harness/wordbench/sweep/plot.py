@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from wordbench.core.files import atomic_write
 from wordbench.core.terminal import printable
+from wordbench.report.pictures import picture
 from wordbench.sweep.effects import OVERALL, Effect
 
 _PANELS_ACROSS = 4
@@ -17,9 +17,6 @@ _MARKERS = "s^vD"  # with the ten colours, they tell forty tasks apart
 
 
 def draw_effects(effects: Sequence[Effect], path: Path) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     panels: dict[tuple[str, str], list[Effect]] = defaultdict(list)
     for effect in effects:
         panels[effect.embedder, effect.parameter].append(effect)
@@ -30,16 +27,12 @@ def draw_effects(effects: Sequence[Effect], path: Path) -> None:
     }
     down = math.ceil(len(panels) / _PANELS_ACROSS)
     across = math.ceil(len(panels) / down)
-    settings: Any = {"text.parse_math": False, "svg.fonttype": "none", "font.size": 9}
-    with rc_context(settings):
-        figure = Figure(figsize=(2 + 3 * across, 0.3 + 2.7 * down), dpi=150, layout="constrained")
+    with picture(path, 2 + 3 * across, 0.3 + 2.7 * down) as figure:
         legend: dict[str, Any] = {}
         for place, panel in enumerate(panels.values()):
             legend |= _draw_panel(figure.add_subplot(down, across, place + 1), panel, styles)
         figure.supylabel("change in score, with 95% interval", fontsize=9)
         figure.legend(list(legend.values()), list(map(printable, legend)), loc="outside right upper", frameon=False)
-        with atomic_write(path) as file:
-            figure.savefig(file, format=path.suffix[1:].lower())
 
 
 def _draw_panel(axes: Any, effects: Sequence[Effect], styles: dict[str, Any]) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Vector files: reading, writing and looking inside."""
+"""Vector files: reading and writing."""

@@ -1,5 +1,6 @@
 """Handing jobs to Dask, which places them and starts them again if a worker dies."""
 
+import asyncio
 import contextlib
 import importlib.metadata
 import logging
@@ -8,7 +9,7 @@ import secrets
 import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,7 +51,7 @@ def perform_on_cluster(jobs: Sequence[Job], config: Config, context: Context) ->
 @contextlib.contextmanager
 def _connected(scheduler: Any) -> Iterator[Any]:
     try:
-        from distributed import Client, comm
+        from distributed import Client
     except ImportError as error:
         raise InputError("--scheduler needs Dask. Run: pip install 'wordbench[dask]'") from error
     if isinstance(scheduler, Client):
@@ -59,12 +60,13 @@ def _connected(scheduler: Any) -> Iterator[Any]:
         yield scheduler
         return
     try:
-        # A Client that is given a malformed address hangs as the process ends.
-        comm.resolve_address(str(getattr(scheduler, "scheduler_address", scheduler)))
+        if not hasattr(scheduler, "scheduler_address"):  # else it is one of Dask's clusters
+            with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already has an event loop
+                thread.submit(asyncio.run, _greet(str(scheduler))).result()
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {scheduler!r} ({error}). "
+            f"No Dask scheduler answers at {scheduler!r} ({str(error) or 'timed out'}). "
             "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
         ) from error
     theirs = logging.getLogger("distributed.client")
@@ -74,6 +76,15 @@ def _connected(scheduler: Any) -> Iterator[Any]:
             yield client
     finally:
         theirs.disabled = False
+
+
+async def _greet(address: str) -> None:
+    """A Client hangs on a malformed address, and on a port that is open but silent, whatever its timeout."""
+    from distributed import Security, comm
+
+    security = Security().get_connection_args("client")
+    connection = await asyncio.wait_for(comm.connect(address, **security), CONNECT_SECONDS)
+    await connection.close()
 
 
 def _workers(client: Any, patience: float) -> list[str]:

@@ -11,7 +11,7 @@ from wordbench.embedding.geometry import row_norms, unit_rows
 from wordbench.embedding.postprocess import blocks, known_mean, principal_axes
 from wordbench.embedding.subword_vectors import SubwordVectors
 from wordbench.embedding.word_vectors import WordVectors
-from wordbench.vectors.search import dense
+from wordbench.explore.search import dense
 
 HUB_WORDS, SPARSE_HUB_WORDS, HUB_NEIGHBORS = 10_000, 2_000, 10
 

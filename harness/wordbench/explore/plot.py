@@ -1,7 +1,5 @@
 """Chosen words and the offsets between them, on their own first two principal components."""
 
-import logging
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,20 +7,13 @@ from typing import Any
 import numpy as np
 
 from wordbench.core.errors import InputError
-from wordbench.core.files import atomic_write
 from wordbench.core.terminal import printable
 from wordbench.embedding.base import Matrix
-from wordbench.vectors.search import dense
+from wordbench.explore.search import dense
+from wordbench.report.pictures import picture
 
-_SUFFIXES = (".png", ".svg", ".pdf")
 _MAX_WORDS = 1_000
-_WIDE_FONTS = ("CJK", "WenQuanYi", "PingFang", "Hiragino", "YaHei", "Arial Unicode")
 _STRONG, _PLAIN, _ARROW = "#b3402a", "#27567d", "#8a8f98"
-
-
-def check_plot_path(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"Cannot draw a plot as {path}. End the name with one of {', '.join(_SUFFIXES)}.")
 
 
 def project(units: Matrix) -> tuple[np.ndarray, np.ndarray]:
@@ -44,14 +35,8 @@ def draw(
     arrows: Sequence[tuple[int, int]],
     marked: Sequence[str],
 ) -> None:
-    from matplotlib import font_manager, rc_context
-    from matplotlib.figure import Figure
-
-    wide = sorted(name for name in font_manager.get_font_names() if any(part in name for part in _WIDE_FONTS))
-    style: Any = {"text.parse_math": False, "svg.fonttype": "none", "font.family": ["DejaVu Sans", *wide[:1]]}
-    with rc_context(style), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        axes = Figure(figsize=(8, 6), dpi=150, layout="constrained").subplots()
+    with picture(path, 8, 6) as figure:
+        axes = figure.subplots()
         colours = [_STRONG if word in marked else _PLAIN for word in words]
         axes.scatter(places[:, 0], places[:, 1], s=16, c=colours, zorder=2)
         for start, end in arrows:
@@ -62,10 +47,6 @@ def draw(
         axes.margins(0.12)
         axes.spines[["top", "right"]].set_visible(False)
         _label(axes, words, places, colours, arrows)
-        with atomic_write(path) as file:
-            axes.figure.savefig(file, format=path.suffix[1:].lower())  # type: ignore[union-attr]
-    if path.suffix.lower() != ".svg" and any("missing from" in str(warning.message) for warning in caught):
-        logging.getLogger("wordbench").warning(f"No installed font has some letters in {path}. Draw it as .svg.")
 
 
 def _label(

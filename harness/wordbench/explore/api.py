@@ -19,14 +19,15 @@ from wordbench.core.terminal import progress_bars
 from wordbench.corpus.corpus import Corpus
 from wordbench.embedding.base import Embedding, Pretrained
 from wordbench.embedding.word_vectors import WordVectors
+from wordbench.explore import plot as plotting
+from wordbench.explore.measures import Measure, measures
+from wordbench.explore.search import best, cosines, known_vectors
+from wordbench.report.pictures import check_plot_path
 from wordbench.runner.api import evaluate
 from wordbench.runner.jobs import one_blas_thread
 from wordbench.runner.models import resolve_models
-from wordbench.vectors import plot as plotting
 from wordbench.vectors.collector import Collector
 from wordbench.vectors.containers import Content
-from wordbench.vectors.measures import Measure, measures
-from wordbench.vectors.search import best, cosines, known_vectors
 from wordbench.vectors.source import VectorFile
 from wordbench.vectors.word_lists import read_word_list
 from wordbench.vectors.write import output_format, save_vectors
@@ -173,7 +174,7 @@ def _check(top: int, plot: File | None) -> None:
     if top < 1:
         raise InputError(f"Cannot list {top} words. Ask for one or more.")
     if plot is not None:
-        plotting.check_plot_path(Path(plot))
+        check_plot_path(Path(plot))
 
 
 def _open(vectors: Any, words: Words) -> _Opened:

@@ -1,0 +1,1 @@
+"""Looking inside an embedding: neighbours, analogies, measures and plots."""

@@ -1,0 +1,177 @@
+import os
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import wordbench
+from wordbench import Context, Corpus, PluginError
+from wordbench_embedders.glove import Glove
+from wordbench_embedders.glove.cells import shuffled_cells
+from wordbench_embedders.ppmi import PpmiSvd
+from wordbench_embedders.sgns import Sgns
+from wordbench_embedders.sgns.pairs import PairSource
+from wordbench_embedders.shared.grid import rounds
+from wordbench_embedders.shared.training import stop_if_diverged
+
+pytestmark = pytest.mark.kernels
+
+TRAINERS = [Sgns(dim=20, epochs=3, sample=0.01), Glove(dim=20, epochs=40)]
+
+
+def name(embedder):
+    return type(embedder).__name__
+
+
+def topic_purity(vectors):
+    words = [word for word in vectors.vocabulary if not word.startswith("the")]
+    unit = wordbench.unit_rows(vectors.embed_words(words))
+    nearest = (unit @ unit.T - 2 * np.eye(len(words))).argmax(1)
+    return np.mean([word[:2] == words[other][:2] for word, other in zip(words, nearest, strict=True)])
+
+
+@pytest.fixture(scope="module")
+def zipf_lines():
+    ranks = np.random.default_rng(1).zipf(1.15, 260_000) % 9000
+    return [[f"w{rank}" for rank in line] for line in ranks.reshape(-1, 100)]
+
+
+@pytest.mark.parametrize("embedder", TRAINERS, ids=name)
+def test_learns_topics_from_a_one_shot_iterator_and_reports_a_falling_loss(topic_lines, embedder):
+    vectors = embedder.fit(Corpus(iter(topic_lines)), Context())
+    assert topic_purity(vectors) > 0.98
+    assert len(vectors.losses) == embedder.epochs
+    assert vectors.losses[-1] < vectors.losses[0]
+
+
+@pytest.mark.parametrize("embedder", TRAINERS, ids=name)
+def test_end_of_one_huge_line_is_trained_on(topic_lines, embedder):
+    line = " ".join(sorted(topic_lines, key=lambda line: min(line.split())))
+    assert topic_purity(embedder.fit(Corpus([line]), Context())) > 0.98
+
+
+@pytest.mark.parametrize("embedder", [Sgns(dim=9, epochs=1, sample=0), Glove(dim=9, epochs=2)], ids=name)
+def test_same_bytes_on_any_number_of_threads_and_any_budget(zipf_lines, embedder):
+    corpus = Corpus(zipf_lines, min_count=1)
+    first, *others = (
+        embedder.fit(corpus, Context(seed=3, threads=threads, memory=memory))
+        for threads, memory in [(1, 10**6), (2, 10**9), (13, 10**9), (64, 10**9)]
+    )
+    assert all((other.matrix.tobytes(), other.losses) == (first.matrix.tobytes(), first.losses) for other in others)
+    assert embedder.fit(corpus, Context(seed=4)).matrix.tobytes() != first.matrix.tobytes()
+
+
+def test_same_bytes_under_another_hash_seed(topic_files, tmp_path):
+    for seed in "12":
+        command = ["train", "--corpus", topic_files[0], "-e", "sgns:dim=8,epochs=1", "-o", tmp_path / f"{seed}.bin"]
+        environment = os.environ | {"PYTHONHASHSEED": seed, "WORDBENCH_CACHE": str(tmp_path / seed)}
+        subprocess.run([sys.executable, "-m", "wordbench", *command, "--threads", seed], env=environment, check=True)
+    assert (tmp_path / "1.bin").read_bytes() == (tmp_path / "2.bin").read_bytes()
+
+
+@pytest.mark.parametrize("parts", [1, 4, 64, 128])
+def test_grid_visits_each_block_once_in_an_order_that_ignores_threads(parts):
+    histories = []
+    for threads in (1, 16, 64):
+        history = {}
+        for lists in rounds(parts, threads, np.random.default_rng(0)):
+            assert len(lists) >= min(threads, parts)
+            owners = {}
+            for owner, blocks in enumerate(lists):
+                for block in blocks[:, 0].tolist():
+                    for part in (("row", block // parts), ("column", block % parts)):
+                        assert owners.setdefault(part, owner) == owner
+                        history.setdefault(part, []).append(block)
+        assert all(len(set(blocks)) == len(blocks) == parts for blocks in history.values())
+        histories.append(history)
+    assert histories[0] == histories[1] == histories[2]
+
+
+def drawn_pairs(corpus, window, keep, epochs=1):
+    source, random = PairSource(corpus, window, keep, corpus.counts**0.75), np.random.default_rng(0)
+    return np.concatenate([e.pairs.copy() for _ in range(epochs) for e in source.epoch(random, Context())])
+
+
+def test_window_of_one_gives_every_pair_once_even_across_slices(zipf_lines):
+    corpus = Corpus(zipf_lines, min_count=1)
+    pairs = drawn_pairs(corpus, 1, np.ones(len(corpus.counts)))
+    counts = corpus.cooccurrence(1).tocoo()
+    cells = zip(counts.row.tolist(), counts.col.tolist(), strict=True)
+    assert Counter(map(tuple, pairs.tolist())) == dict(zip(cells, counts.data.tolist(), strict=True))
+
+
+def test_windows_shrink_and_close_over_words_that_are_thinned_out():
+    corpus = Corpus(["a z b z c z d"] * 4000)
+    pairs = drawn_pairs(corpus, 3, np.array([0, 1, 1, 1, 1.0]))
+    from_a = np.bincount(pairs[pairs[:, 1] == 1, 0], minlength=5) / 4000
+    np.testing.assert_allclose(from_a, [0, 0, 1, 2 / 3, 1 / 3], atol=0.03)
+
+
+def test_noise_follows_counts_to_the_power_across_parts(zipf_lines):
+    corpus = Corpus(zipf_lines, min_count=1)
+    noise, random = corpus.counts**0.75, np.random.default_rng(0)
+    source, met = PairSource(corpus, 5, np.ones(len(noise)), noise), np.zeros(len(noise))
+    for episode in (episode for _ in range(3) for episode in source.epoch(random, Context())):
+        parts = len(episode.noise)
+        contexts = np.diff(episode.starts).reshape(parts, parts).sum(0)
+        for table, weight in zip(episode.noise, episode.noise_weights * contexts, strict=True):
+            met += np.bincount(table, minlength=len(noise)) * weight
+    assert parts > 1
+    assert np.abs(met / met.sum() - noise / noise.sum()).sum() < 0.04
+
+
+def test_glove_cells_are_the_counts_in_another_order(zipf_lines):
+    counts = Corpus(zipf_lines, min_count=1).cooccurrence(2, "harmonic")
+    cells, starts, parts = shuffled_cells(counts, np.random.default_rng(0), Context())
+    block = np.repeat(np.arange(parts**2), np.diff(starts))
+    rows, columns = cells["row"] * np.int64(parts) + block // parts, cells["column"] * np.int64(parts) + block % parts
+    assert len(set(zip(rows.tolist(), columns.tolist(), strict=True))) == counts.nnz == len(cells)
+    np.testing.assert_allclose(np.exp(cells["log_count"]), counts[rows, columns], rtol=1e-5)
+    assert 0.35 < np.mean(np.diff(rows) > 0) < 0.6
+
+
+@pytest.mark.parametrize("embedder", ["sgns:dim=500,rate=5,sample=0", "glove:dim=500,rate=50"])
+def test_divergence_stops_with_the_cause_and_saves_nothing(cli, topic_files, tmp_path, cache, embedder):
+    status, _, err = cli("train", "--corpus", topic_files[0], "-e", embedder, "-o", tmp_path / "a.vec")
+    assert status == 1
+    assert "diverged" in err
+    assert "rate" in err
+    assert not (tmp_path / "a.vec").exists()
+    assert not list(cache.glob("embeddings/*"))
+    with pytest.raises(PluginError):
+        stop_if_diverged(float("nan"), 1, 0, 1)
+
+
+def test_loss_does_not_stall_in_a_long_sum():
+    corpus = Corpus(["a b c d e f g h " * 15_000])
+    untrained = Sgns(dim=1, negative=1000, sample=0, rate=1e-12, epochs=1, batch=64).fit(corpus, Context())
+    # 700,000 pairs of about 600 each: a float32 sum would stall near 2**27. An eighth of the noise is the context.
+    assert untrained.losses[0] == pytest.approx((1 + 875) * np.log(2), rel=0.005)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    words=st.sampled_from([1, 2, 17, 300, 1100]),
+    skew=st.sampled_from([1.01, 1.5, 6.0]),
+    line=st.sampled_from([2, 3, 5000]),
+    dim=st.sampled_from([1, 15, 16, 17, 50]),
+    window=st.sampled_from([1, 4, 30]),
+    negative=st.sampled_from([1, 5, 6]),
+    batch=st.sampled_from([1, 3, 8]),
+    threads=st.sampled_from([1, 33]),
+)
+def test_any_shape_of_corpus_gives_finite_vectors(words, skew, line, dim, window, negative, batch, threads):
+    tokens = [f"w{rank}" for rank in np.random.default_rng(words).zipf(skew, 5000) % words]
+    corpus = Corpus([tokens[start : start + line] for start in range(0, len(tokens), line)], min_count=1)
+    for embedder in (
+        Sgns(dim=dim, window=window, negative=negative, batch=batch, epochs=1, sample=0.01),
+        Glove(dim=dim, window=window, epochs=1),
+        PpmiSvd(dim=dim, window=window),
+    ):
+        matrix = embedder.fit(corpus, Context(threads=threads)).matrix
+        assert matrix.shape == (len(corpus.vocabulary), dim)
+        assert np.isfinite(matrix).all()
