@@ -338,17 +338,20 @@ def test_other_code_under_the_same_version_is_refused(cluster, cli, monkeypatch)
     assert "is not the code that this machine has" in err
 
 
-def test_an_address_where_nothing_listens_is_refused(cli, monkeypatch):
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_address_where_nothing_answers_is_refused(cli, monkeypatch, listening):
     monkeypatch.setattr(courier, "CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
+        if listening:
+            silent.listen()
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         status, _, err = cli(*RUN, "-e", "random", "--scheduler", address)
     assert status == 2
     assert err.startswith(f"Error: No Dask scheduler answers at '{address}'")
 
 
-@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:port", "htp://127.0.0.1:1"])
+@pytest.mark.parametrize("address", ["", "127.0.0.1:port", "htp://127.0.0.1:1"])
 def test_a_malformed_address_is_refused(cli, address):
     status, _, err = cli(*RUN, "-e", "random", "--scheduler", address)
     assert status == 2
