@@ -29,6 +29,7 @@ def read(source, **options):
     ("line", "tokens"),
     [
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("ok 👩\u200d🔬 ❤\ufe0f", ["ok"]),
         ("cafe\u0301 CAFÉ", ["café", "café"]),
         ("İstanbul ΟΔΟΣ Straße", ["istanbul", "οδος", "straße"]),
         ("我爱北京天安门，GPU很快。", ["我", "爱", "北京", "天安门", "gpu", "很快"]),
@@ -99,6 +100,15 @@ def test_csv_column_under_a_title(tmp_path, separator):
     assert read(tmp_path / "a.csv", column="body") == TOKENS
     with pytest.raises(InputError, match="--column"):
         read(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("a.csv", 'text,n\n"open,1\nb,2\n'), ("a.tsv", 'text\tn\nb\t1\n"a\nb"\t2\n')]
+)
+def test_quotes_that_would_mix_up_rows_are_refused(tmp_path, name, rows):
+    (tmp_path / name).write_text(rows)
+    with pytest.raises(InputError, match="line 3"):
+        read(tmp_path / name)
 
 
 def test_folder_is_read_in_order_without_hidden_files(tmp_path):

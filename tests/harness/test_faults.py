@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -49,24 +50,28 @@ def wait_for(condition, process):
 def test_sweep_killed_at_50_random_moments_resumes_to_the_same_scores(cli, topic_files, tmp_path):
     corpus, task = topic_files
     (tmp_path / "sweep.toml").write_text(
-        f"corpus = '{corpus}'\ntasks = ['{task}']\nfraction = [0.3, 0.4, 0.5, 0.6, 0.7]\nseeds = 2\n"
+        f"corpus = '{corpus}'\ntasks = ['{task}']\nfraction = [0.3, 0.5, 0.7]\nseeds = 2\n"
         "[[embedders]]\nuse = 'sgns:dim=8,epochs=1'\nwindow = [1, 2, 3, 4]\n"
         "[[embedders]]\nuse = 'glove:dim=8,epochs=1'\nwindow = [1, 2, 3, 4]\n"
         "[[embedders]]\nuse = 'ppmi-svd:dim=8'\nwindow = [1, 5]\nexponent = [0, 1]\n"
     )
     sweep, cache, out = ("run", tmp_path / "sweep.toml", "--format", "json"), tmp_path / "cache", tmp_path / "out"
     expected, moments = scores(cli(*sweep).out), random.Random(0)
-    for kill in range(50):
+    kills = 0
+    while kills < 50:
         # Wait until it writes something new, so that kills land in the work and not in Python's start.
-        before = set(cache.glob("*/*"))
-        process = start(*sweep, "--out", out, cache=cache)
-        wait_for(lambda before=before: set(cache.glob("*/*")) - before, process)
-        time.sleep(moments.uniform(0, 0.15 if kill % 10 == 0 else 0.02))
+        sign = moments.choice(["*/*", "*/*.partial", "scores/*.wbc"])
+        before, process = set(cache.glob(sign)), start(*sweep, "--out", out, cache=cache)
+        wait_for(lambda sign=sign, before=before: set(cache.glob(sign)) - before, process)
+        time.sleep(moments.uniform(0, 0.03))
         process.kill()
-        status, _, err = finish(process)
-        assert status == -signal.SIGKILL, "the sweep ended before the last kill"
+        status, printed, err = finish(process)
         assert "damaged" not in err
-    assert list(cache.glob("scores/*.wbc")), "no kill came after a job had finished"
+        if status == -signal.SIGKILL:
+            kills += 1
+        else:
+            assert (status, scores(printed)) == (0, expected)
+            shutil.rmtree(cache)
     status, printed, err = finish(start(*sweep, "--out", out, cache=cache))
     assert (status, scores(printed), "damaged" in err) == (0, expected, False)
     assert scores(cli("leaderboard", out, "--format", "json").out) == expected

@@ -1,5 +1,6 @@
 """The `wordbench` command: its subcommands, and how errors become exit statuses."""
 
+import errno
 import logging
 import os
 import sys
@@ -42,5 +43,6 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        log.error(f"Error: {place}{error.strerror or error}.")
+        cure = " Free some space, or run `wordbench cache clear`." if error.errno == errno.ENOSPC else ""
+        log.error(f"Error: {place}{error.strerror or error}.{cure}")
         sys.exit(2)

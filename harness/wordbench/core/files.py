@@ -7,7 +7,7 @@ import lzma
 import os
 import secrets
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -59,9 +59,9 @@ def atomic_write(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
 class _Expansion(io.RawIOBase):
     """A decompressed stream that refuses to grow out of all proportion to its archive."""
 
-    def __init__(self, stream: IO[bytes], archive: Path) -> None:
-        self._stream, self._archive = stream, archive
-        self._allowance = max(FREE_EXPANSION_BYTES, MAX_EXPANSION * archive.stat().st_size)
+    def __init__(self, stream: IO[bytes], archive: Path, packed: Callable[[], int]) -> None:
+        self._stream, self._archive, self._packed = stream, archive, packed
+        self._unpacked = 0
 
     def readable(self) -> bool:
         return True
@@ -71,8 +71,8 @@ class _Expansion(io.RawIOBase):
             count: int = self._stream.readinto(buffer)  # type: ignore[attr-defined]
         except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             raise InputError(f"{self._archive} is damaged or cut short ({error}). Fetch or save it again.") from error
-        self._allowance -= count
-        if self._allowance < 0:
+        self._unpacked += count
+        if self._unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self._packed()):
             raise InputError(
                 f"{self._archive} expands to more than {MAX_EXPANSION} times its size. "
                 "If that is intended, unpack it first."
@@ -84,13 +84,18 @@ class _Expansion(io.RawIOBase):
         super().close()
 
 
-def limit_expansion(stream: IO[bytes], archive: Path) -> IO[bytes]:
-    """Wrap a stream unpacked from `archive`, so that damage and decompression bombs are an `InputError`."""
-    return io.BufferedReader(_Expansion(stream, archive), 1 << 20)
+def limit_expansion(stream: IO[bytes], archive: Path, packed: Callable[[], int]) -> IO[bytes]:
+    """Wrap a stream unpacked from `archive`, so that damage and decompression bombs are an `InputError`.
+
+    `packed` tells how many of the archive's bytes are behind the stream so far.
+    """
+    return io.BufferedReader(_Expansion(stream, archive, packed), 1 << 20)
 
 
 def open_input(path: Path) -> IO[bytes]:
     """Open a local file, decompressing .gz, .bz2, .xz and .zst by suffix."""
     from smart_open.compression import compression_wrapper
 
-    return limit_expansion(compression_wrapper(path.open("rb"), "rb", filename=path.name.lower()), path)
+    file = path.open("rb")
+    stream = compression_wrapper(file, "rb", filename=path.name.lower())
+    return file if stream is file else limit_expansion(stream, path, file.tell)

@@ -1,16 +1,15 @@
 """Where a corpus's text comes from. Every source gives UTF-8 bytes with one document to a line."""
 
 import codecs
-import csv
 import io
 import itertools
 import os
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-import msgspec
 import numpy as np
 import xxhash
 
@@ -18,11 +17,10 @@ from wordbench.core.arrays import ArrayWriter
 from wordbench.core.cache import Cache
 from wordbench.core.errors import InputError
 from wordbench.core.files import digest, digest_files, open_input
+from wordbench.corpus.columns import READERS
 
 BLOCK = 1 << 22
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
-_SEPARATORS = ",\t;|"
-_HEADER_LINES = 20
 
 
 class Text(ABC):
@@ -35,7 +33,7 @@ class Text(ABC):
     @abstractmethod
     def blocks(self) -> Iterator[bytes]: ...
 
-    def explain_bad_bytes(self) -> None:
+    def explain_bad_bytes(self) -> None:  # noqa: B027  # only files can hold any
         """Raise the error that says where the text stops being UTF-8. Slow, so it is called only on failure."""
 
 
@@ -49,8 +47,6 @@ class Documents(Text):
     name = "documents"
 
     def __init__(self, documents: Iterable[Any]) -> None:
-        import secrets
-
         cache, hasher, scratch = Cache(), xxhash.xxh3_128(), secrets.token_hex(16)
 
         def spool(writer: ArrayWriter) -> None:
@@ -94,7 +90,7 @@ class Files(Text):
             self._paths = [path]
         else:
             raise InputError(f"There is no corpus at {path}. Give a text file, a folder, 'sample' or 'text8'.")
-        if column and all(_suffix(file) not in _READERS for file in self._paths):
+        if column and all(_suffix(file) not in READERS for file in self._paths):
             raise InputError(f"{path} has no columns. --column applies to .csv, .tsv and .jsonl files.")
         try:
             codecs.lookup(encoding or "utf-8")
@@ -102,7 +98,7 @@ class Files(Text):
             raise InputError(f"Unknown encoding {encoding!r}. Try one such as cp1252 or gb18030.") from None
 
     def digest(self) -> str:
-        suffixes = sorted({_suffix(path) for path in self._paths} & _READERS.keys())
+        suffixes = sorted({_suffix(path) for path in self._paths} & READERS.keys())
         return digest(digest_files(self._paths), self._column, self._encoding, suffixes)
 
     def blocks(self) -> Iterator[bytes]:
@@ -141,7 +137,7 @@ class Files(Text):
     def _read(self, path: Path) -> Iterator[bytes]:
         file, encoding = self._open(path)
         with io.TextIOWrapper(file, encoding, newline="") as text:
-            if reader := _READERS.get(_suffix(path)):
+            if reader := READERS.get(_suffix(path)):
                 yield from map(as_line, reader(text, path, self._column))
             elif encoding == "utf-8":
                 yield from iter(lambda: file.read(BLOCK), b"")
@@ -152,52 +148,3 @@ class Files(Text):
 def _suffix(path: Path) -> str:
     stem, suffix = os.path.splitext(path.name.lower())  # noqa: PTH122
     return Path(stem).suffix if suffix in _COMPRESSED else suffix
-
-
-def _no_column(path: Path, place: str, column: str | None, names: Iterable[str]) -> InputError:
-    return InputError(
-        f"{path}, {place}: there is no text in a column called {column or 'text'!r}, only {', '.join(names):.200}. "
-        "Name the column that holds the text with --column."
-    )
-
-
-def _csv_column(text: IO[str], path: Path, column: str | None) -> Iterator[str]:
-    csv.field_size_limit(2**31 - 1)
-    wanted, head = (column or "text").casefold(), list(itertools.islice(text, _HEADER_LINES))
-    for skipped, line in enumerate(head, 1):
-        for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
-            names = [name.strip().casefold() for name in next(csv.reader([line], delimiter=separator), [])]
-            if wanted not in names:
-                continue
-            rows, index = csv.reader(itertools.chain(head[skipped:], text), delimiter=separator), names.index(wanted)
-            if separator == "\t":
-                rows = _tab_separated(itertools.chain(head[skipped:], text))  # type: ignore[assignment]
-            for row in rows:
-                # Unquoted separators inside the last column are part of its text.
-                yield separator.join(row[index:] if index == len(names) - 1 else row[index : index + 1])
-            return
-    if any(line.strip() for line in head):
-        raise _no_column(path, "header", column, [next(line.strip() for line in head if line.strip())])
-
-
-def _tab_separated(lines: Iterator[str]) -> Iterator[list[str]]:
-    """Rows with no quoting, since a stray quotation mark in TSV would swallow the rows after it."""
-    return (line.rstrip("\r\n").split("\t") for line in lines)
-
-
-def _json_column(text: IO[str], path: Path, column: str | None) -> Iterator[str]:
-    wanted = (column or "text").casefold()
-    for number, line in enumerate(text, 1):
-        if not line.strip():
-            continue
-        try:
-            row = msgspec.json.decode(line, type=dict[str, Any])
-        except msgspec.DecodeError as error:
-            raise InputError(f"{path}, line {number}: {error}. Each line must be one JSON object.") from None
-        value = next((value for name, value in row.items() if name.casefold() == wanted), ...)
-        if not isinstance(value, str | None):
-            raise _no_column(path, f"line {number}", column, row)
-        yield value or ""
-
-
-_READERS = {".csv": _csv_column, ".tsv": _csv_column, ".jsonl": _json_column, ".ndjson": _json_column}

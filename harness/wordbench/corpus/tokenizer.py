@@ -12,7 +12,9 @@ from wordbench.core.plugin import Plugin, parameter
 def _patterns() -> tuple[Any, Any]:
     import regex  # unlike `re`, its \w keeps combining marks in their word
 
-    return regex.compile(r"(?V1)\p{Han}+|[\w--\p{Han}]+"), regex.compile(r"\p{Han}")
+    # A mark or joiner cannot start a word: those that follow an emoji or a space belong to none.
+    word = r"(?V1)\p{Han}+|[\w--[\p{Han}\p{M}\p{Join_Control}]][\w--\p{Han}]*"
+    return regex.compile(word), regex.compile(r"\p{Han}")
 
 
 def fold_case(word: str) -> str:

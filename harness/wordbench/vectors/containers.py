@@ -52,12 +52,13 @@ class Content:
         """A stream of the unpacked bytes, with UTF-16 turned into UTF-8."""
         with contextlib.ExitStack() as stack:
             stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            packed = stream.tell
             if self.member is not None:
                 stack.enter_context(_zip_errors(self.path))
                 archive = stack.enter_context(zipfile.ZipFile(stream))
-                stream = limit_expansion(archive.open(self.member), self.path)
+                stream = limit_expansion(archive.open(self.member), self.path, packed)
             if (kind := _peek(stream)) in COMPRESSIONS:
-                stream = limit_expansion(self._decompress(stream, kind), self.path)
+                stream = limit_expansion(self._decompress(stream, kind), self.path, packed)
             try:
                 yield codecs.EncodedFile(stream, "utf-8", "utf-16") if _peek(stream) == "utf-16" else stream
             except UnicodeError as error:

@@ -61,7 +61,7 @@ def save_vectors(embedding: Any, path: str | os.PathLike[str], format: str | Non
     _check(vectors, path, format)
     with atomic_write(path) as file:
         if format == "wbv":
-            writer = ArrayWriter(file, path.parent)
+            writer = ArrayWriter(file, str(path.parent))
             write_embedding(writer, vectors)
             writer.finish()
         elif format == "projector":
