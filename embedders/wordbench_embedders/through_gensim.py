@@ -9,7 +9,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from wordbench import Context, Corpus, Embedder, InputError, SubwordVectors, WordVectors, parameter
+from wordbench import (
+    MAX_DIMENSIONS,
+    MAX_WINDOW,
+    Context,
+    Corpus,
+    Embedder,
+    InputError,
+    PluginError,
+    SubwordVectors,
+    WordVectors,
+    parameter,
+)
 
 _LONGEST_SENTENCE = 10_000  # gensim drops the rest of a longer one
 _DIVERGED = 1e3
@@ -34,17 +45,18 @@ class _Sentences:
 
 @dataclass(frozen=True)
 class _ThroughGensim(Embedder):
-    dim: int = parameter(100, "dimensions", minimum=1, maximum=16_384)
-    window: int = parameter(5, "the most context words on each side", minimum=1, maximum=_LONGEST_SENTENCE)
+    dim: int = parameter(100, "dimensions", minimum=1, maximum=MAX_DIMENSIONS)
+    window: int = parameter(5, "the most context words on each side", minimum=1, maximum=MAX_WINDOW)
     negative: int = parameter(5, "noise words for each prediction", minimum=1, maximum=1_000)
     sample: float = parameter(1e-4, "words more frequent than this are thinned; 0 keeps all", minimum=0, maximum=0.5)
     epochs: int = parameter(5, "passes over the corpus", minimum=1)
     rate: float = parameter(0.05, "the first learning rate, which falls linearly", above=0)
 
+    def memory_needed(self, corpus: Corpus) -> float:
+        return 12 * len(corpus.counts) * self.dim
+
     def _train(self, model_class: Any, corpus: Corpus, context: Context, **settings: Any) -> Any:
         name = type(self).__name__.lower()
-        rows = 3 * len(corpus.vocabulary) + settings.get("bucket", 0)
-        context.require_memory(4 * self.dim * rows, name, "Lower dim or raise --min-count")
         model = model_class(
             vector_size=self.dim,
             window=self.window,
@@ -63,7 +75,7 @@ class _ThroughGensim(Embedder):
             model.train(_Sentences(corpus, advance), total_words=corpus.tokens, epochs=self.epochs)
         # gensim skips a step whose dot product is too large, so divergence can leave either matrix looking sane.
         if not all(np.abs(matrix).max() < _DIVERGED for matrix in (model.wv.vectors, model.syn1neg)):
-            raise InputError(f"{name} diverged at rate={self.rate:g}. Lower the rate.")
+            raise PluginError(f"training diverged. Lower rate={self.rate:g}")
         return model.wv
 
 
@@ -91,6 +103,9 @@ class FastText(_ThroughGensim):
         super().__post_init__()
         if self.min_n > self.max_n:
             raise InputError(f"fasttext cannot take min_n={self.min_n} above max_n={self.max_n}. Raise max_n.")
+
+    def memory_needed(self, corpus: Corpus) -> float:
+        return super().memory_needed(corpus) + 4 * self.buckets * self.dim
 
     def fit(self, corpus: Corpus, context: Context) -> SubwordVectors:
         from gensim import models

@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 
-from wordbench import Context, Corpus, InputError, row_cosines
+from wordbench import Context, Corpus, PluginError, row_cosines
 from wordbench_embedders.random import Random
 from wordbench_embedders.through_gensim import Cbow, FastText
 
@@ -84,7 +84,7 @@ def test_ctrl_c_stops_training(monkeypatch):
 
 
 def test_divergence_is_refused():
-    with pytest.raises(InputError, match="diverged"):
+    with pytest.raises(PluginError, match="diverged"):
         Cbow(**SMALL, rate=1e30).fit(Corpus(topical_lines()), Context())
 
 

@@ -30,7 +30,7 @@ class Glove(Embedder):
     x_max: float = parameter(10.0, "the count at which a cell has full weight", above=0)
     alpha: float = parameter(0.75, "α, how fast the weight of a smaller count falls", minimum=0, maximum=2)
     epochs: int = parameter(15, "passes over the cells", minimum=1)
-    rate: float = parameter(0.05, "AdaGrad's learning rate", above=0)
+    rate: float = parameter(0.1, "AdaGrad's learning rate", above=0)
     vectors: Literal["w", "w+c"] = parameter("w+c", "word vectors alone, or added to context vectors")
 
     def fit(self, corpus: Corpus, context: Context) -> WordVectors:

@@ -29,7 +29,7 @@ class Sgns(Embedder):
     noise_power: float = parameter(0.75, "the power of counts in the noise distribution", minimum=-1, maximum=1)
     sample: float = parameter(1e-4, "thin out words more frequent than this; 0 keeps all", minimum=0, maximum=1)
     epochs: int | None = parameter(None, "passes over the corpus; by default 5, and up to 20 if it is small", minimum=1)
-    rate: float = parameter(0.025, "the first learning rate, which falls in a line towards zero", above=0)
+    rate: float = parameter(0.05, "the first learning rate, which falls in a line towards zero", above=0)
     batch: int = parameter(8, "pairs that share a step and its noise words; 1 is plain SGD", minimum=1, maximum=1024)
     vectors: Literal["w", "w+c"] = parameter("w", "word vectors alone, or added to context vectors")
 
