@@ -51,9 +51,9 @@ def by_the_book(x, settings):
 
 
 RESCALINGS = [
-    {},
+    {"smoothing": 0.75},
     {"smoothing": 1, "shift": 3, "weighting": "linear"},
-    {"function_words": 4},
+    {"smoothing": 0.5, "function_words": 4},
     {"rescale": "raw"},
     {"rescale": "log", "function_words": 2},
     {"rescale": "cap", "cap": 2},
