@@ -60,6 +60,7 @@ def test_ids_spell_what_the_tokeniser_gives(lines, split, lowercase):
 
 def test_slab_edges_long_words_and_a_growing_table_lose_nothing(monkeypatch):
     monkeypatch.setattr(encode, "SLAB", 700_000)
+    monkeypatch.setattr(encode, "_PIECE", 1000)
     monkeypatch.setattr(text, "BLOCK", 99_991)
     random = np.random.default_rng(0)
     words = [f"{'sixteen_letters_' * (n % 3)}w{n}" for n in random.integers(60_000, size=120_000)]

@@ -74,7 +74,7 @@ class Corpus:
         if (text := self._text) is None:
             raise InputError(f"The corpus {self.name} was made on another machine, and is not in this one's cache.")
         encoded = Cache().obtain("tokens", self._text_key, lambda into: encode(text, self.tokenizer, into, context))
-        select(encoded, self.options.min_count, self.options.fraction, writer)
+        select(encoded, self.options.min_count, self.options.fraction, writer, context)
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process finds the ids in its cache, by key."""

@@ -5,7 +5,8 @@ numbered. An ASCII chunk is a token as it stands. The tokeniser sees only the ot
 """
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from wordbench.corpus.text import Text
 from wordbench.corpus.tokenizer import Tokenizer
 from wordbench.kernels import kernel
 
-SLAB = 1 << 24
+SLAB = 1 << 23
+_PIECE = 1 << 19
+_BATCH = 2000  # chunks in one call of the tokeniser
 
 
 def encode(text: Text, tokenizer: Tokenizer, writer: ArrayWriter, context: Context) -> None:
@@ -28,7 +31,7 @@ def encode(text: Text, tokenizer: Tokenizer, writer: ArrayWriter, context: Conte
     letters[[10, 13]] = NEWLINE
 
     def read(slab: bytes) -> tuple[np.ndarray, np.ndarray, bytes]:
-        chunks = Numbering(letters, len(slab) // 150)
+        chunks = Numbering(letters, len(slab) // 80)
         return chunks.number(slab), chunks.counts(), _tokenise(chunks, tokenizer)
 
     words, counts = Numbering(letters), np.zeros(0, np.int64)
@@ -42,7 +45,7 @@ def encode(text: Text, tokenizer: Tokenizer, writer: ArrayWriter, context: Conte
                 ids, sizes = numbers[numbers != END], np.diff(np.flatnonzero(numbers == END), prepend=-1) - 1
                 found = np.bincount(ids, np.repeat(repeats, sizes), words.size).astype(np.int64)
                 counts = found + np.pad(counts, (0, len(found) - len(counts)))
-                writer.append("ids", _translate(stream, sizes, ids, int(repeats @ sizes), in_document=True))
+                writer.append("ids", _translator(sizes, ids)(stream, int(repeats @ sizes)))
                 advance(note=f"{counts.sum():,} tokens")
     except UnicodeError:
         text.explain_bad_bytes()
@@ -55,11 +58,12 @@ def _tokenise(chunks: Numbering, tokenizer: Tokenizer) -> bytes:
     """A line for each chunk, with its tokens between spaces."""
     spelling, starts = chunks.spelling.tobytes(), chunks.starts
     unusual = np.flatnonzero(np.maximum.reduceat(chunks.spelling, starts[:-1]) > 127)
-    pieces, done = list[bytes](), 0
-    for start, stop in zip(starts[unusual].tolist(), (starts[unusual + 1] - 1).tolist(), strict=True):
-        pieces += spelling[done:start], " ".join(tokenizer(spelling[start:stop].decode())).encode()
-        done = stop
-    return b"".join([*pieces, spelling[done:]])
+    edges = [0, *np.column_stack([starts[unusual], starts[unusual + 1] - 1]).ravel().tolist(), len(spelling)]
+    pieces = [spelling[start:stop] for start, stop in itertools.pairwise(edges)]  # every second one is unusual
+    for first in range(1, len(pieces) - 1, 2 * _BATCH):
+        batch = slice(first, first + 2 * _BATCH, 2)
+        pieces[batch] = tokenizer.spaced(b"\n".join(pieces[batch]).decode()).encode().split(b"\n")
+    return b"".join(pieces)
 
 
 def _refuse_long_tokens(words: Numbering, name: str) -> None:
@@ -68,38 +72,35 @@ def _refuse_long_tokens(words: Numbering, name: str) -> None:
         raise InputError(f"{name} has a token of more than {MAX_TOKEN_BYTES:,} bytes, starting {opening!r}. Remove it.")
 
 
-def select(encoded: Arrays, min_count: int, fraction: float, writer: ArrayWriter) -> None:
+def select(encoded: Arrays, min_count: int, fraction: float, writer: ArrayWriter, context: Context) -> None:
     """Keep a fraction of the text and the words seen `min_count` times in it, numbered from the most frequent."""
-    spelling, counts = encoded["spelling"], encoded["counts"]
+    spelling, counts, all_ids = encoded["spelling"], encoded["counts"], encoded["ids"]
+    pieces = range(0, len(all_ids), _PIECE)
     if fraction < 1:
-        counts = np.zeros_like(counts)
-        for piece in _pieces(encoded["ids"], fraction):
-            counts += np.bincount(piece[piece != END], minlength=len(counts))
+        found = (_piece(all_ids, start, fraction) for start in pieces)
+        counts = sum((np.bincount(ids[ids != END], minlength=len(counts)) for ids in found), np.zeros_like(counts))
     writer.meta["tokens_read"] = int(counts.sum())
     kept = counts >= min_count
     lengths = np.diff(np.flatnonzero(spelling == NEWLINE), prepend=-1)
     words, counts = spelling[np.repeat(kept, lengths)].tobytes().decode().split("\n")[:-1], counts[kept]
     order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
     order = order[np.argsort(-counts[order], kind="stable")]
-    ranks = np.argsort(order).astype(np.int32)
-    in_document = False
-    for piece in _pieces(encoded["ids"], fraction):
-        ids = _translate(piece, kept, ranks, 0, in_document)
-        writer.append("ids", ids)
-        in_document = bool(ids[-1] != END) if len(ids) else in_document
+    translate, last = _translator(kept, np.argsort(order).astype(np.int32)), END
+    for ids in context.stream(lambda start: translate(_piece(all_ids, start, fraction), 0), pieces):
+        writer.append("ids", ids[1:] if len(ids) and ids[0] == last == END else ids)  # no document is empty
+        last = ids[-1] if len(ids) else last
     writer.append("counts", counts[order])
     writer.append("words", pack_words(map(words.__getitem__, order.tolist())))
 
 
-def _pieces(ids: np.ndarray, fraction: float) -> Iterator[np.ndarray]:
-    """Passages spread evenly through the text. A smaller fraction's are among a larger one's."""
-    passage = min(2000, len(ids) // 200 + 1)
-    for start in range(0, len(ids), SLAB // 4):
-        piece = ids[start : start + SLAB // 4].copy()
-        if fraction < 1:
-            piece[np.arange(start, start + len(piece)) // passage * (5**0.5 - 1) / 2 % 1 >= fraction] = END
-        yield piece
+def _piece(ids: np.ndarray, start: int, fraction: float) -> np.ndarray:
+    """A fraction is made of passages spread evenly through the text, and a smaller one's are among a larger one's."""
+    piece, passage = ids[start : start + _PIECE].copy(), min(2000, len(ids) // 200 + 1)
+    if fraction < 1:
+        piece[np.arange(start, start + len(piece)) // passage * (5**0.5 - 1) / 2 % 1 >= fraction] = END
+    if start and start % (64 * _PIECE) == 0:
         release_pages(ids)
+    return piece
 
 
 def _slabs(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -119,16 +120,20 @@ def _slabs(blocks: Iterable[bytes]) -> Iterator[bytes]:
     yield b"".join([*held, b"\n"])
 
 
-def _translate(stream: np.ndarray, sizes: np.ndarray, ids: np.ndarray, growth: int, in_document: bool) -> np.ndarray:
-    """Replace each number by its `sizes` ids. `growth` bounds the gain in length. Empty documents are dropped."""
+def _translator(sizes: np.ndarray, ids: np.ndarray) -> Callable[[np.ndarray, int], np.ndarray]:
+    """A function that replaces each number in a stream by its `sizes` ids, given a bound on the gain in length."""
     starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.uint32)
-    out = np.empty(len(stream) + growth, np.int32)
-    return out[: _expand(stream, starts, ids, in_document, out)]
+
+    def translate(stream: np.ndarray, growth: int) -> np.ndarray:
+        out = np.empty(len(stream) + growth, np.int32)
+        return out[: _expand(stream, starts, ids, out)]
+
+    return translate
 
 
 @kernel
-def _expand(stream: np.ndarray, starts: np.ndarray, ids: np.ndarray, in_document: bool, out: np.ndarray) -> int:
-    length = 0
+def _expand(stream: np.ndarray, starts: np.ndarray, ids: np.ndarray, out: np.ndarray) -> int:
+    length, in_document = 0, True
     for number in stream:
         if number != END:
             for at in range(starts[np.uint32(number)], starts[np.uint32(number + 1)]):

@@ -12,9 +12,15 @@ from wordbench.core.plugin import Plugin, parameter
 def _patterns() -> tuple[Any, Any]:
     import regex  # unlike `re`, its \w keeps combining marks in their word
 
-    # A mark or joiner cannot start a word: those that follow an emoji or a space belong to none.
-    word = r"(?V1)\p{Han}+|[\w--[\p{Han}\p{M}\p{Join_Control}]][\w--\p{Han}]*"
-    return regex.compile(word), regex.compile(r"\p{Han}")
+    # A mark or joiner cannot start a word: those that follow an emoji, a space or a Chinese character belong to none.
+    gap = r"[^\w\n]+|(?<![\w--\p{Han}])[\p{M}\p{Join_Control}]+"
+    return regex.compile(gap, regex.V1), regex.compile(r"\p{Han}+")
+
+
+def _segment(run: Any) -> str:
+    import rjieba
+
+    return f" {' '.join(rjieba.cut(run[0]))} "
 
 
 def fold_case(word: str) -> str:
@@ -35,16 +41,14 @@ class Tokenizer(Plugin):
     lowercase: bool = parameter(True, "fold tokens to lower case")
 
     def __call__(self, text: str) -> list[str]:
-        tokens = self._split(unicodedata.normalize("NFC", text))
-        return list(map(fold_case, tokens)) if self.lowercase else tokens
+        spaced = self.spaced(text)
+        return spaced.split() if self.split == "unicode" else [token.decode() for token in spaced.encode().split()]
 
-    def _split(self, text: str) -> list[str]:
-        if self.split == "whitespace":
-            return [token.decode() for token in text.encode().split()]
-        word, han = _patterns()
-        runs: list[str] = word.findall(text)
-        if text.isascii() or not han.search(text):
-            return runs
-        import rjieba
-
-        return [token for run in runs for token in (rjieba.cut(run) if han.match(run) else [run])]
+    def spaced(self, text: str) -> str:
+        """The tokens with white space between them, on the lines where they stood."""
+        text = unicodedata.normalize("NFC", text)
+        if self.split == "unicode":
+            gap, han = _patterns()
+            text = gap.sub(" ", text)
+            text = text if text.isascii() else han.sub(_segment, text)
+        return fold_case(text) if self.lowercase else text
