@@ -23,13 +23,16 @@ def gradient(loss, point):
     return slopes
 
 
-@pytest.mark.parametrize(("dim", "negative", "batch"), [(1, 1, 1), (17, 5, 8), (33, 2, 3), (16, 13, 8)])
-def test_sgns_step(dim, negative, batch):
+@pytest.mark.parametrize(("dim", "negative", "batch"), [(1, 1, 2), (17, 5, 16), (33, 2, 6), (16, 13, 16)])
+def test_sgns_step(dim, negative, batch, monkeypatch):
+    if dim == 33:
+        monkeypatch.setattr(sgns, "LARGE_EPISODE", 0)  # the kernel with its row length compiled in
     random = np.random.default_rng(dim)
     both = lanes.zeros(2, 5, lanes.padded(dim))
     both[:, :, :dim] = random.normal(size=(2, 5, dim)) * 0.6
-    pairs = np.array([[0, 1], [2, 1], [0, 4], [3, 3], [1, 0], [4, 2], [0, 1]], np.int32)[:batch]
-    noise_word, noise_weight, rate = 4, 1.5, 1e-3
+    neighbours = np.array([[0, 1], [2, 1], [0, 4], [3, 3], [1, 0], [4, 2], [0, 1]], np.int32)[: batch // 2]
+    pairs = np.vstack([neighbours, neighbours[:, ::-1]])
+    noise_word, noise_weight, rate = 4, 1.5, 1e-4
 
     def loss(point):
         w, c = point[0, pairs[:, 0]], point[1, pairs[:, 1]]
@@ -38,7 +41,7 @@ def test_sgns_step(dim, negative, batch):
 
     before = both.astype(float)
     episode = Episode(
-        pairs, np.array([0, len(pairs)]), np.full((1, 9), noise_word, np.int32), np.float32([noise_weight])
+        neighbours, np.array([0, len(neighbours)]), np.full((1, 9), noise_word, np.int32), np.float32([noise_weight])
     )
     reported = sgns.descend(*both, episode, negative, batch, (rate, rate), random, Context())
     slopes = gradient(loss, before)
@@ -51,7 +54,7 @@ def test_sgns_batch_of_one_is_plain_sgd():
     both = lanes.zeros(2, 4, 16)
     both[:] = random.normal(size=both.shape) * 0.3
     pairs, (w, c) = random.integers(3, size=(41, 2), dtype=np.int32), both.astype(float)
-    for word, context in pairs:
+    for word, context in np.vstack([pairs, pairs[:, ::-1]]):
         pull, push = 0.1 / (1 + np.exp(w[word] @ c[context])), 0.1 / (1 + np.exp(-w[word] @ c[3]))
         w[word], c[context], c[3] = (
             w[word] + pull * c[context] - push * c[3],

@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import threading
+import time
 from collections import Counter
 
 import numpy as np
@@ -15,12 +17,12 @@ from wordbench_embedders.glove.cells import shuffled_cells
 from wordbench_embedders.ppmi import PpmiSvd
 from wordbench_embedders.sgns import Sgns
 from wordbench_embedders.sgns.pairs import PairSource
-from wordbench_embedders.shared.grid import rounds
+from wordbench_embedders.shared.grid import sweep
 from wordbench_embedders.shared.training import stop_if_diverged
 
 pytestmark = pytest.mark.kernels
 
-TRAINERS = [Sgns(dim=20, epochs=3, sample=0.01), Glove(dim=20, epochs=40)]
+TRAINERS = [Sgns(dim=20, epochs=3, sample=0.01), Glove(dim=8)]
 
 
 def name(embedder):
@@ -35,22 +37,33 @@ def topic_purity(vectors):
 
 
 @pytest.fixture(scope="module")
+def mixed_lines(topic_lines):
+    """Topic by topic, with stray words: GloVe learns nothing from pairs that never meet."""
+    random = np.random.default_rng(2)
+    lines = sorted(topic_lines, key=lambda line: min(line.split()))
+    return [
+        " ".join(w if random.random() < 0.8 else f"t{random.integers(8)}w{random.integers(80)}" for w in line.split())
+        for line in lines
+    ]
+
+
+@pytest.fixture(scope="module")
 def zipf_lines():
     ranks = np.random.default_rng(1).zipf(1.15, 260_000) % 9000
     return [[f"w{rank}" for rank in line] for line in ranks.reshape(-1, 100)]
 
 
 @pytest.mark.parametrize("embedder", TRAINERS, ids=name)
-def test_learns_topics_from_a_one_shot_iterator_and_reports_a_falling_loss(topic_lines, embedder):
-    vectors = embedder.fit(Corpus(iter(topic_lines)), Context())
+def test_learns_topics_from_a_one_shot_iterator_and_reports_a_falling_loss(mixed_lines, embedder):
+    vectors = embedder.fit(Corpus(iter(mixed_lines)), Context())
     assert topic_purity(vectors) > 0.98
     assert len(vectors.losses) == embedder.epochs
     assert vectors.losses[-1] < vectors.losses[0]
 
 
 @pytest.mark.parametrize("embedder", TRAINERS, ids=name)
-def test_end_of_one_huge_line_is_trained_on(topic_lines, embedder):
-    line = " ".join(sorted(topic_lines, key=lambda line: min(line.split())))
+def test_end_of_one_huge_line_is_trained_on(mixed_lines, embedder):
+    line = " ".join(mixed_lines)
     assert topic_purity(embedder.fit(Corpus([line]), Context())) > 0.98
 
 
@@ -75,25 +88,37 @@ def test_same_bytes_under_another_hash_seed(topic_files, tmp_path):
 
 @pytest.mark.parametrize("parts", [1, 4, 64, 128])
 def test_grid_visits_each_block_once_in_an_order_that_ignores_threads(parts):
-    histories = []
-    for threads in (1, 16, 64):
-        history = {}
-        for lists in rounds(parts, threads, np.random.default_rng(0)):
-            assert len(lists) >= min(threads, parts)
-            owners = {}
-            for owner, blocks in enumerate(lists):
-                for block in blocks[:, 0].tolist():
-                    for part in (("row", block // parts), ("column", block % parts)):
-                        assert owners.setdefault(part, owner) == owner
-                        history.setdefault(part, []).append(block)
-        assert all(len(set(blocks)) == len(blocks) == parts for blocks in history.values())
-        histories.append(history)
-    assert histories[0] == histories[1] == histories[2]
+    def history(threads):
+        visits, busy = {}, set()
+
+        def train(blocks):
+            numbers = blocks[:, 0].tolist()
+            mine = {part for block in numbers for part in (("row", block // parts), ("column", block % parts))}
+            assert not mine & busy
+            busy.update(mine)
+            time.sleep(0)
+            for block in numbers:
+                visits.setdefault(("row", block // parts), []).append(block)
+                visits.setdefault(("column", block % parts), []).append(block)
+            busy.difference_update(mine)
+
+        sweep(parts, train, np.random.default_rng(0), Context(threads=threads))
+        assert [len(set(blocks)) for blocks in visits.values()] == [parts] * 2 * parts
+        return visits
+
+    assert history(1) == history(5) == history(64)
 
 
-def drawn_pairs(corpus, window, keep, epochs=1):
+def test_grid_has_work_for_64_threads_at_once():
+    meeting = threading.Barrier(64, timeout=60)
+    sweep(64, lambda blocks: meeting.wait(), np.random.default_rng(0), Context(threads=64))
+    assert not meeting.broken
+
+
+def drawn_pairs(corpus, window, keep):
     source, random = PairSource(corpus, window, keep, corpus.counts**0.75), np.random.default_rng(0)
-    return np.concatenate([e.pairs.copy() for _ in range(epochs) for e in source.epoch(random, Context())])
+    neighbours = np.concatenate([episode.neighbours.copy() for episode in source.epoch(random, Context())])
+    return np.vstack([neighbours, neighbours[:, ::-1]])
 
 
 def test_window_of_one_gives_every_pair_once_even_across_slices(zipf_lines):
@@ -117,7 +142,8 @@ def test_noise_follows_counts_to_the_power_across_parts(zipf_lines):
     source, met = PairSource(corpus, 5, np.ones(len(noise)), noise), np.zeros(len(noise))
     for episode in (episode for _ in range(3) for episode in source.epoch(random, Context())):
         parts = len(episode.noise)
-        contexts = np.diff(episode.starts).reshape(parts, parts).sum(0)
+        sizes = np.diff(episode.starts).reshape(parts, parts)
+        contexts = sizes.sum(0) + sizes.sum(1)
         for table, weight in zip(episode.noise, episode.noise_weights * contexts, strict=True):
             met += np.bincount(table, minlength=len(noise)) * weight
     assert parts > 1
@@ -161,7 +187,7 @@ def test_loss_does_not_stall_in_a_long_sum():
     dim=st.sampled_from([1, 15, 16, 17, 50]),
     window=st.sampled_from([1, 4, 30]),
     negative=st.sampled_from([1, 5, 6]),
-    batch=st.sampled_from([1, 3, 8]),
+    batch=st.sampled_from([1, 3, 16]),
     threads=st.sampled_from([1, 33]),
 )
 def test_any_shape_of_corpus_gives_finite_vectors(words, skew, line, dim, window, negative, batch, threads):

@@ -9,7 +9,7 @@ from wordbench import Context, release_pages
 from wordbench.kernels import kernel, lanes
 from wordbench.kernels.lanes import WIDTH, inverse_sqrt, load, prefetch, splat, store
 from wordbench_embedders.glove.cells import Cells
-from wordbench_embedders.shared.grid import rounds
+from wordbench_embedders.shared.grid import sweep
 
 AHEAD = 4  # cells between asking for a vector and needing it
 
@@ -49,11 +49,10 @@ def descend(
 
     def train(blocks: np.ndarray) -> None:
         _train_blocks(*w, *c, cells.cells, cells.starts, blocks, *settings, lanes.zeros(WIDTH), losses)
-
-    for lists in rounds(cells.parts, max(context.threads, len(cells.cells) >> 25), random):
-        context.map(train, lists)
         if cells.cells.nbytes > context.memory / 4:
             release_pages(cells.cells)
+
+    sweep(cells.parts, train, random, context, pieces=max(8, math.isqrt(len(cells.cells) >> 21)))
     return float(losses.sum())
 
 

@@ -30,7 +30,7 @@ class Sgns(Embedder):
     sample: float = parameter(1e-4, "thin out words more frequent than this; 0 keeps all", minimum=0, maximum=1)
     epochs: int | None = parameter(None, "passes over the corpus; by default 5, and up to 20 if it is small", minimum=1)
     rate: float = parameter(0.05, "the first learning rate, which falls in a line towards zero", above=0)
-    batch: int = parameter(8, "pairs that share a step and its noise words; 1 is plain SGD", minimum=1, maximum=1024)
+    batch: int = parameter(16, "pairs that share a step and its noise words; 1 is plain SGD", minimum=1, maximum=1024)
     vectors: Literal["w", "w+c"] = parameter("w", "word vectors alone, or added to context vectors")
 
     def fit(self, corpus: Corpus, context: Context) -> WordVectors:
@@ -53,7 +53,7 @@ class Sgns(Embedder):
                 for step, episode in enumerate(source.epoch(random, context), epoch * source.episodes):
                     rates = self.rate * (1 - step / steps), self.rate * (1 - (step + 1) / steps)
                     loss += descend(w, c, episode, self.negative, self.batch, rates, random, context)
-                    pairs += len(episode.pairs)
+                    pairs += 2 * len(episode.neighbours)
                     stop_if_diverged(loss / max(pairs, 1), 2 * untrained_loss, epoch, self.rate)
                     advance(note=f"epoch {epoch + 1}/{epochs}, loss {loss / max(pairs, 1):.4f}")
                 losses.append(loss / max(pairs, 1))
@@ -66,4 +66,4 @@ class Sgns(Embedder):
         return np.minimum(np.sqrt(ratio) + ratio, 1)
 
     def memory_needed(self, corpus: Corpus) -> float:
-        return 12 * len(corpus.counts) * (self.dim + 16) + min(8 * (self.window + 1) * corpus.tokens, 100e6)
+        return 12 * len(corpus.counts) * (self.dim + 16) + min(4 * (self.window + 1) * corpus.tokens, 100e6)

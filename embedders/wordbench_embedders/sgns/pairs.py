@@ -1,4 +1,7 @@
-"""(word, context) pairs, drawn from the text an episode at a time and sorted into the blocks of the grid."""
+"""Pairs of neighbours, drawn from the text an episode at a time and sorted into the blocks of the grid.
+
+Each word looks only to its right, and a pair is then trained both ways round, which halves the sorting.
+"""
 
 import math
 from collections.abc import Iterator
@@ -7,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from wordbench import Context, Corpus
-from wordbench.kernels import inline, kernel
+from wordbench.kernels import kernel, lanes
 from wordbench_embedders.shared.draws import draw
 from wordbench_embedders.shared.grid import choose_parts
 
-EPISODE_PAIRS = 6_000_000
+EPISODE_PAIRS = 12_000_000
 SLICES = 64  # stretches of text in an episode, from all over the corpus
 NOISE_SLOTS = 8  # entries of a noise table per word
 CERTAIN = 1 << 31
 
 
 class Episode(NamedTuple):
-    pairs: np.ndarray  # (word, context), block by block
+    neighbours: np.ndarray  # (left word, right word), block by block; each is the other's context
     starts: np.ndarray  # of each block
     noise: np.ndarray  # for each part, its words in proportion to their noise
     noise_weights: np.ndarray  # for each part, its share of the noise over its share of the contexts
@@ -47,13 +50,13 @@ class PairSource:
         part, noise, noise_weights = self._deal_words(random)
         cursors = np.zeros((len(slices), self._parts**2), np.int64)
         window_seeds = random.integers(2**63, size=len(slices)).tolist()
-        texts: dict[int, tuple[np.ndarray, int, int]] = {}
+        texts: dict[int, tuple[np.ndarray, int]] = {}
 
         def count(group: np.ndarray) -> None:
             for index in group:
                 start, stop = self._edges[slices[index] : slices[index] + 2]
-                kept = np.empty(stop - start + 2 * self._window + 3, np.int32)
-                texts[index] = kept, *_subsample(self._ids, start, stop, self._keep, self._window, seed, kept)
+                kept = np.empty(stop - start + self._window + 1, np.int32)
+                texts[index] = kept, _subsample(self._ids, start, stop, self._keep, self._window, seed, kept)
             place(group, self._buffer[:0])
 
         def place(group: np.ndarray, pairs: np.ndarray) -> None:
@@ -90,43 +93,30 @@ class PairSource:
         return part, noise, (mass[:, -1] / np.bincount(part, self._context_share)).astype(np.float32)
 
 
-@inline
-def _survives(ids: np.ndarray, at: int, keep: np.ndarray, seed: int) -> bool:
-    """A function of the position alone, so that neighbouring slices agree."""
-    return draw(seed, at, CERTAIN) < keep[ids[np.uint64(at)]]
-
-
 @kernel
 def _subsample(
     ids: np.ndarray, start: int, stop: int, keep: np.ndarray, window: int, seed: int, kept: np.ndarray
-) -> tuple[int, int]:
-    """Fill `kept` with a slice's survivors and a window more on each side, between -1s. Returns the slice's range."""
-    first = edge = window + 1
-    for at in range(start - 1, -1, -1):
-        if edge == 1 or ids[at] < 0:
+) -> int:
+    """Fill `kept` with a slice's survivors, a window more, and -1. Returns how many are the slice's own.
+
+    Survival depends on the position alone, so neighbouring slices agree.
+    """
+    filled = own = 0
+    for at in range(start, len(ids)):
+        word = ids[np.uint64(at)]
+        if at >= stop and (word < 0 or filled == own + window):
             break
-        kept[edge - 1] = ids[at]
-        edge -= _survives(ids, at, keep, seed)
-    kept[edge - 1] = -1
-    last = first
-    for at in range(start, stop):
-        kept[np.uint64(last)] = ids[np.uint64(at)]
-        last += _survives(ids, at, keep, seed)
-    edge = last
-    for at in range(stop, len(ids)):
-        if edge == last + window or ids[at] < 0:
-            break
-        kept[edge] = ids[at]
-        edge += _survives(ids, at, keep, seed)
-    kept[edge] = -1
-    return first, last
+        kept[np.uint64(filled)] = word
+        filled += draw(seed, at, CERTAIN) < keep[word]
+        own = filled if at < stop else own
+    kept[filled] = -1
+    return own
 
 
 @kernel
 def _deal_pairs(
     kept: np.ndarray,
-    first: int,
-    last: int,
+    own: int,
     part: np.ndarray,
     parts: int,
     window: int,
@@ -135,21 +125,20 @@ def _deal_pairs(
     pairs: np.ndarray,
 ) -> None:
     """Write each pair at its block's cursor, and move the cursor. With no room in `pairs`, this only counts."""
-    low = high = first  # the document around `at`
-    while kept[low - 1] >= 0:
-        low -= 1
-    for at in range(first, last):
-        if kept[np.uint64(at)] < 0:
-            low = at + 1
+    end = 0  # of the document that `at` is in
+    for at in range(own):
+        if kept[at] < 0:
             continue
-        high = max(high, at)
-        while kept[np.uint64(high)] >= 0:
-            high += 1
-        context, reach = np.uint32(kept[np.uint64(at)]), 1 + draw(seed, at, window)
-        for other in range(max(low, at - reach), min(high - 1, at + reach)):
-            word = np.uint32(kept[np.uint64(other + (other >= at))])
-            block = np.uint64(part[word] * parts + part[context])
-            slot = np.uint64(cursors[block])
-            cursors[block] += 1
+        end = max(end, at)
+        while kept[np.uint64(end)] >= 0:
+            end += 1
+        left = np.uint32(kept[at])
+        first_block = part[left] * parts
+        for other in range(at + 1, min(end, at + 2 + draw(seed, at, window))):
+            right = np.uint32(kept[np.uint64(other)])
+            block = np.uint64(first_block + part[right])
+            slot = cursors[block]
+            cursors[block] = slot + 1
             if len(pairs):
-                pairs[slot, 0], pairs[slot, 1] = word, context
+                lanes.prefetch(pairs, 2 * slot + 16)
+                pairs[np.uint64(slot), 0], pairs[np.uint64(slot), 1] = left, right

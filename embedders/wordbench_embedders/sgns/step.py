@@ -11,10 +11,11 @@ from wordbench.kernels import inline, kernel, lanes
 from wordbench.kernels.lanes import WIDTH, Lanes, fold, load, prefetch, splat, store
 from wordbench_embedders.sgns.pairs import Episode
 from wordbench_embedders.shared.draws import draw
-from wordbench_embedders.shared.grid import rounds
+from wordbench_embedders.shared.grid import sweep
 
 GROUP = 5
 SLOTS = GROUP + 1
+LARGE_EPISODE = 3_000_000
 
 
 def descend(
@@ -35,13 +36,32 @@ def descend(
     slots = lanes.padded(groups * batch * SLOTS)
     signs = np.resize(np.array([1] + [-1] * GROUP, np.float32), slots)
 
-    def train(blocks: np.ndarray) -> None:
-        scratch = lanes.zeros(batch * w.shape[1]), lanes.zeros(slots * WIDTH), lanes.zeros(slots)
-        rows = np.zeros((2, 2 * batch + groups * GROUP), np.int64)
-        _train_blocks(w, c, *episode, blocks, rate_by_diagonal, negative, batch, seed, signs, rows, *scratch, losses)
+    # For each part and each five, the weights of a pair's slots. The context counts once, and spare slots not at all.
+    weights = lanes.zeros(parts, groups, WIDTH)
+    weights[:, 0, 0] = 1
+    weights[:, :, 1:SLOTS] = episode.noise_weights[:, None, None] * (np.arange(groups * GROUP) < negative).reshape(
+        -1, GROUP
+    )
 
-    for lists in rounds(parts, context.threads, random):
-        context.map(train, lists)
+    # A tuple's length is part of its type, so this compiles the row length in. That costs two seconds once, and saves
+    # a tenth of the time, which is worth it for a large corpus.
+    row_lanes = (0,) * (w.shape[1] // WIDTH) if len(episode.neighbours) > LARGE_EPISODE and w.shape[1] <= 512 else ()
+
+    def train(blocks: np.ndarray) -> None:
+        rows = lanes.zeros(2, 2 * (2 * batch + groups * GROUP)).view(np.int64)
+        numbers = lanes.zeros(2, groups * WIDTH + lanes.padded(batch))
+        numbers[:] = -1
+        scratch = (
+            rows,
+            numbers,
+            lanes.zeros(batch * w.shape[1]),
+            lanes.zeros(slots * WIDTH // 2),
+            lanes.zeros(slots + WIDTH),
+        )
+        text = episode.neighbours, episode.starts, episode.noise
+        _train_blocks(w, c, row_lanes, *text, weights, blocks, rate_by_diagonal, batch, seed, signs, *scratch, losses)
+
+    sweep(parts, train, random, context)
     return float(losses.sum())
 
 
@@ -49,49 +69,66 @@ def descend(
 def _train_blocks(
     w: np.ndarray,
     c: np.ndarray,
-    pairs: np.ndarray,
+    row_lanes: tuple[int, ...],
+    neighbours: np.ndarray,
     starts: np.ndarray,
     noise: np.ndarray,
-    noise_weights: np.ndarray,
+    weights: np.ndarray,
     blocks: np.ndarray,
     rates: np.ndarray,
-    negative: int,
     batch: int,
     seed: int,
     signs: np.ndarray,
     rows: np.ndarray,
+    numbers: np.ndarray,
     old_w: np.ndarray,
     partial_dots: np.ndarray,
     gains: np.ndarray,
     losses: np.ndarray,
 ) -> None:
-    """`rows` holds the offsets of this batch's and the next one's words, contexts and noise words."""
-    dim, groups = w.shape[1], -(-negative // GROUP)
+    """`rows` holds the offsets of this batch's and the next one's words, contexts and noise words.
+
+    `numbers` holds a lane for each five noise words, and then the contexts, as floats that lanes can compare.
+    """
+    dim = len(row_lanes) * WIDTH or w.shape[1]
+    parts, groups = len(noise), weights.shape[1]
     for visit in range(len(blocks)):
         block, rate = blocks[visit, 0], rates[blocks[visit, 1]]
-        part, first, count = block % len(noise), starts[block], starts[block + 1] - starts[block]
+        part = block % parts
+        mirror = part * parts + block // parts  # whose pairs belong here the other way round
+        forward = starts[block + 1] - starts[block]
+        count = forward + starts[mirror + 1] - starts[mirror]
+        first, mirror_first = starts[block], starts[mirror] - forward
         steps, size, loss = -(-count // batch), 0, 0.0
         for step in range(-1, steps):
             # Choose the next batch a step early, so that its vectors arrive while this one is worked on.
             # Its pairs lie `steps` apart, which is far apart in the text.
             now, then, next_size = step & 1, ~step & 1, 0
-            if step + 1 < steps:
-                for at in range(step + 1, count, steps):
-                    rows[then, np.uint64(next_size)] = pairs[np.uint64(first + at), 0] * dim
-                    rows[then, np.uint64(batch + next_size)] = pairs[np.uint64(first + at), 1] * dim
-                    next_size += 1
-                for k in range(negative):
-                    slot = draw(seed, (first + step + 1) * negative + k, noise.shape[1])
-                    rows[then, np.uint64(2 * batch + k)] = noise[np.uint64(part), np.uint64(slot)] * dim
-                for k in range(negative, groups * GROUP):  # spare slots have no weight, but must not leave the block
-                    rows[then, 2 * batch + k] = rows[then, 2 * batch]
+            at = step + 1 if step + 1 < steps else count
+            while at < count:
+                turned = at >= forward
+                pair = np.uint64(at + (mirror_first if turned else first))
+                prefetch(neighbours, 2 * np.int64(pair) + WIDTH)
+                word, context = neighbours[pair, np.uint64(turned)], neighbours[pair, np.uint64(not turned)]
+                rows[then, np.uint64(next_size)], rows[then, np.uint64(batch + next_size)] = word * dim, context * dim
+                numbers[then, np.uint64(groups * WIDTH + next_size)] = context
+                next_size += 1
+                at += steps
+            for group in range(groups):
+                for k in range(GROUP):
+                    slot = draw(
+                        seed, ((step + 1) * parts * parts + block) * groups * GROUP + group * GROUP + k, noise.shape[1]
+                    )
+                    word = noise[np.uint64(part), np.uint64(slot)]
+                    rows[then, np.uint64(2 * batch + group * GROUP + k)] = word * dim
+                    numbers[then, group * WIDTH + 1 + k] = word
             if size:
                 for group in range(groups):
-                    _dots(w, c, rows, now, batch, size, group, old_w, partial_dots)
-                    _weigh(rows, now, batch, size, group, negative, noise_weights[part], gains)
+                    _weigh(numbers, now, size, group, groups, load(weights, (part * groups + group) * WIDTH), gains)
+                    _dots(w, c, dim, rows, now, batch, size, group, old_w, partial_dots)
                 loss += _gains(partial_dots, signs, groups * size * SLOTS, rate, gains)
                 for group in range(groups):
-                    _update(w, c, rows, now, batch, size, group, old_w, gains)
+                    _update(w, c, dim, rows, now, batch, size, group, old_w, gains)
             size = next_size
         losses[block] = loss
 
@@ -112,6 +149,7 @@ def _noise_rows(rows: np.ndarray, which: int, batch: int, group: int) -> tuple[i
 def _dots(
     w: np.ndarray,
     c: np.ndarray,
+    dim: int,
     rows: np.ndarray,
     now: int,
     batch: int,
@@ -121,7 +159,6 @@ def _dots(
     partial_dots: np.ndarray,
 ) -> None:
     """Each slot's dot product, as a lane that is yet to be totalled."""
-    dim = w.shape[1]
     n1, n2, n3, n4, n5 = _noise_rows(rows, now, batch, group)
     for pair in range(size):
         word, context = rows[now, pair], rows[now, np.uint64(batch + pair)]
@@ -147,15 +184,14 @@ def _dots(
 
 @inline
 def _weigh(
-    rows: np.ndarray, now: int, batch: int, size: int, group: int, negative: int, weight: float, gains: np.ndarray
+    numbers: np.ndarray, now: int, size: int, group: int, groups: int, weights: Lanes, gains: np.ndarray
 ) -> None:
-    """Each slot's weight. The context counts once, and a noise word that is the context counts for nothing."""
+    """Each slot's weight, which is zero for a noise word that is the context. Each store overlaps the last."""
+    noise = load(numbers, now * numbers.shape[1] + group * WIDTH)
     for pair in range(size):
-        at, context = (group * size + pair) * SLOTS, rows[now, np.uint64(batch + pair)]
-        gains[np.uint64(at)] = group == 0
-        for k in range(GROUP):
-            counts = (rows[now, np.uint64(2 * batch + group * GROUP + k)] != context) & (group * GROUP + k < negative)
-            gains[np.uint64(at + 1 + k)] = weight if counts else np.float32(0)
+        gap = noise - splat(numbers[now, np.uint64(groups * WIDTH + pair)])
+        store(gains, (group * size + pair) * SLOTS, weights * lanes.minimum(gap * gap, splat(1.0)))
+    store(gains, (group + 1) * size * SLOTS, splat(0.0))
 
 
 @inline
@@ -168,8 +204,6 @@ def _fold_four(values: np.ndarray, at: int) -> Lanes:
 def _gains(partial_dots: np.ndarray, signs: np.ndarray, slots: int, rate: float, gains: np.ndarray) -> float:
     """Turn weights into rate · −∂loss/∂dot, and return the loss."""
     one, loss = splat(1.0), splat(0.0)
-    for spare in range(slots, -(-slots // WIDTH) * WIDTH):
-        gains[spare] = 0
     for at in range(0, slots, WIDTH):
         sign, weight = load(signs, at), load(gains, at)
         margin = sign * fold(_fold_four(partial_dots, at * 8), _fold_four(partial_dots, at * 8 + 4 * WIDTH))
@@ -187,6 +221,7 @@ def _gains(partial_dots: np.ndarray, signs: np.ndarray, slots: int, rate: float,
 def _update(
     w: np.ndarray,
     c: np.ndarray,
+    dim: int,
     rows: np.ndarray,
     now: int,
     batch: int,
@@ -195,7 +230,6 @@ def _update(
     old_w: np.ndarray,
     gains: np.ndarray,
 ) -> None:
-    dim = w.shape[1]
     n1, n2, n3, n4, n5 = _noise_rows(rows, now, batch, group)
     next_noise = _noise_rows(rows, 1 - now, batch, group)
     for lane in range(dim // WIDTH):

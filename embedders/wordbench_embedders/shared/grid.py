@@ -6,9 +6,13 @@ comes from the seed, so the result is the same on any number of threads.
 """
 
 import functools
-from collections.abc import Iterator
+import itertools
+import threading
+from collections.abc import Callable
 
 import numpy as np
+
+from wordbench import Context
 
 MAX_PARTS = 64
 
@@ -18,21 +22,36 @@ def choose_parts(words: int, pairs: float, most: int = MAX_PARTS) -> int:
     return 1 << int(np.log2(np.clip(min(words / 128, np.sqrt(pairs / 256)), 1, most)))
 
 
-def rounds(parts: int, threads: int, random: np.random.Generator) -> Iterator[np.ndarray]:
-    """One visit to every block. A round is lists × (block number, diagonal), and its lists may run side by side.
+def sweep(
+    parts: int, train: Callable[[np.ndarray], None], random: np.random.Generator, context: Context, pieces: int = 8
+) -> None:
+    """Visit every block once. `train` gets rows of (block number, diagonal), in at least `pieces`² calls.
 
     Diagonal d joins row i to column i XOR d. Aligned runs of diagonals therefore make squares that share no vector,
     and a thread takes a whole square: fewer hand-overs, and vectors that stay in its cache.
     """
     rows, columns = random.permutation(parts), random.permutation(parts)
-    lists = min(parts, max(8, 1 << (threads - 1).bit_length()))
-    row, diagonal = _nested_order(parts, parts // lists)
-    yield from np.stack([rows[row] * parts + columns[row ^ diagonal], diagonal], axis=-1)
+    across = min(parts, 1 << (max(pieces, 2 * context.threads) - 1).bit_length())
+    row, diagonal = _nested_order(parts, parts // across)
+    squares = np.stack([rows[row] * parts + columns[row ^ diagonal], diagonal], axis=-1)
+    finished = [[threading.Event() for _ in range(across)] for _ in range(across)]
+
+    def visit(square: tuple[int, int]) -> None:
+        turn, index = square
+        try:
+            if turn:  # wait for the two squares that last had these rows and these columns
+                finished[turn - 1][index].wait()
+                finished[turn - 1][index ^ turn ^ (turn - 1)].wait()
+            train(squares[turn, index])
+        finally:
+            finished[turn][index].set()
+
+    context.map(visit, itertools.product(range(across), repeat=2))
 
 
 @functools.cache
 def _nested_order(parts: int, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """Rows and diagonals as rounds × lists × blocks, with each square walked quadrant by quadrant."""
+    """Rows and diagonals as turns × squares × blocks, with each square walked quadrant by quadrant."""
     step = np.arange(side * side)
     row, diagonal = (
         sum(((step >> (2 * bit + which)) & 1) << bit for bit in range(side.bit_length())) for which in (0, 1)

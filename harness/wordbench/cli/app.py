@@ -32,6 +32,8 @@ class _StandardError(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         stop_promptly_on_interrupt()
+        if {"run", "eval", "train"}.intersection(sys.argv[1:2]):
+            os.environ["OPENBLAS_NUM_THREADS"] = "1"  # jobs hold BLAS to one thread, and it is quickest to start so
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     log = logging.getLogger("wordbench")
     log.handlers, log.propagate = [_StandardError()], False

@@ -63,7 +63,8 @@ class Context:
             while pending:
                 yield pending.popleft().result()
         finally:
-            wait([future for future in pending if not future.cancel()])
+            # The last first, so that a call that has started can count on those before it.
+            wait([future for future in reversed(pending) if not future.cancel()])
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """`stream`, as a list. Keep each call under a second: Ctrl-C is heard between calls."""

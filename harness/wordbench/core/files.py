@@ -17,6 +17,7 @@ from wordbench.core.errors import InputError
 from wordbench.core.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
 
 PARTIAL_SUFFIX = ".partial"
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 def digest(*parts: object) -> str:
@@ -94,8 +95,9 @@ def limit_expansion(stream: IO[bytes], archive: Path, packed: Callable[[], int])
 
 def open_input(path: Path) -> IO[bytes]:
     """Open a local file, decompressing .gz, .bz2, .xz and .zst by suffix."""
+    file = path.open("rb")
+    if path.suffix.lower() not in COMPRESSED:
+        return file
     from smart_open.compression import compression_wrapper
 
-    file = path.open("rb")
-    stream = compression_wrapper(file, "rb", filename=path.name.lower())
-    return file if stream is file else limit_expansion(stream, path, file.tell)
+    return limit_expansion(compression_wrapper(file, "rb", filename=path.name.lower()), path, file.tell)

@@ -16,11 +16,10 @@ import xxhash
 from wordbench.core.arrays import ArrayWriter
 from wordbench.core.cache import Cache
 from wordbench.core.errors import InputError
-from wordbench.core.files import digest, digest_files, open_input
+from wordbench.core.files import COMPRESSED, digest, digest_files, open_input
 from wordbench.corpus.columns import READERS
 
 BLOCK = 1 << 22
-_COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 
 
 class Text(ABC):
@@ -147,4 +146,4 @@ class Files(Text):
 
 def _suffix(path: Path) -> str:
     stem, suffix = os.path.splitext(path.name.lower())  # noqa: PTH122
-    return Path(stem).suffix if suffix in _COMPRESSED else suffix
+    return Path(stem).suffix if suffix in COMPRESSED else suffix

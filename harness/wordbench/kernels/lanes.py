@@ -30,10 +30,10 @@ def padded(size: int) -> int:
 
 
 def zeros(*shape: int) -> np.ndarray:
-    """A float32 array that starts on a cache line, so that no lane of a padded row straddles two."""
-    size = math.prod(shape)
-    spare = np.zeros(size + WIDTH, np.float32)
-    start = -spare.ctypes.data % (4 * WIDTH) // 4
+    """A float32 array that starts on a cache line, and keeps its distance from what another thread may write."""
+    size, margin = math.prod(shape), 8 * WIDTH
+    spare = np.zeros(size + 2 * margin + WIDTH, np.float32)
+    start = margin + -spare.ctypes.data % (4 * WIDTH) // 4
     return spare[start : start + size].reshape(shape)
 
 

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import functools
 import logging
+import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -77,9 +78,10 @@ def blamed_on_plugin(failures: list[Failure], name: str) -> Iterator[None]:
 
 def one_blas_thread() -> contextlib.AbstractContextManager[object]:
     """BLAS would oversubscribe our threads, and its sums may depend on how many it has."""
-    import scipy.linalg  # noqa: F401  # SciPy brings its own BLAS, which must be loaded to be limited
     from threadpoolctl import threadpool_limits
 
+    if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+        import scipy.linalg  # noqa: F401  # SciPy brings its own BLAS, which must be loaded to be limited
     return threadpool_limits(1, "blas")
 
 
