@@ -1,12 +1,14 @@
 """A file as rows of cells: delimited text, JSON Lines or a spreadsheet. Every cell is text."""
 
+import contextlib
+import gc
 import io
 import json
 import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,6 +39,19 @@ class Sheet:
         return InputError(f"{self.path}, line {line}: {message}")
 
 
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some among so many new lists would take longer than the reading."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read_rows(path: Path, width: int = 2, *, encoding: str | None = None, sheet: str | None = None) -> Sheet:
     """The rows of a file whose format is told from its content. Most rows should have `width` cells or more.
 
@@ -147,7 +162,7 @@ def _split(text: str, separator: str) -> list[Row]:
     """Quotes may hold separators and line ends, unless the rows are more even where `"` is an ordinary character."""
     lines = text.split("\n")
     if separator == " ":
-        plain = [re.split("[ \t]+", line.strip(" \t")) for line in lines]
+        plain = [list(filter(None, line.split(" "))) for line in text.replace("\t", " ").split("\n")]
     else:
         plain = [line.split(separator) for line in lines]
     if '"' not in text:

@@ -76,7 +76,10 @@ class WordVectors(Embedding):
         words = self.vocabulary
         exact = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
         variants: dict[str, list[int]] = {}
-        for row, word in enumerate(words):
-            if not (word.isascii() and word.islower()) and (folded := self.fold(word)) != word:
-                variants.setdefault(folded, []).append(row)
+        for start in range(0, len(words), 128):
+            some = words[start : start + 128]
+            if self.fold(joined := "\n".join(some)) != joined:  # one test clears them all, in most vocabularies
+                for row, word in enumerate(some, start):
+                    if (folded := self.fold(word)) != word:
+                        variants.setdefault(folded, []).append(row)
         return exact, variants

@@ -63,18 +63,25 @@ def scan(
     for relation in range(len(biases)):
         first, last = term_starts[relation], term_starts[relation + 1]
         highest = splat(-np.inf)
-        for lane in range(0, TILE, WIDTH):
-            if rule == MULTIPLY and first < last:  # cos′ is doubled throughout, which changes no ranking
-                b, a = load(tile, term_words[first] * TILE + lane), load(tile, term_words[first + 1] * TILE + lane)
-                fit = (b + one) / (a + splat(1 + 2 * EPSILON))
-            else:
+        if last - first == 2 and rule != CLASSIFY:  # one example, which is nearly always the case
+            b, a = term_words[first] * TILE, term_words[first + 1] * TILE
+            b_weight, a_weight = splat(term_weights[first]), splat(term_weights[first + 1])
+            for lane in range(0, TILE, WIDTH):
+                if rule == MULTIPLY:  # cos′ is doubled throughout, which changes no ranking
+                    fit = (load(tile, b + lane) + one) / (load(tile, a + lane) + splat(1 + 2 * EPSILON))
+                else:
+                    fit = splat(biases[relation]) + b_weight * load(tile, b + lane) + a_weight * load(tile, a + lane)
+                store(fits, lane, fit)
+                highest = maximum(highest, fit)
+        else:
+            for lane in range(0, TILE, WIDTH):
                 fit = splat(biases[relation])
                 for term in range(first, last):
                     fit = fit + splat(term_weights[term]) * load(tile, term_words[term] * TILE + lane)
                 if rule == CLASSIFY:
                     fit = one / (one + lanes.exp(splat(0.0) - fit))
-            store(fits, lane, fit)
-            highest = maximum(highest, fit)
+                store(fits, lane, fit)
+                highest = maximum(highest, fit)
         best_fit = largest(highest)
 
         for query in range(query_starts[relation], query_starts[relation + 1]):
