@@ -38,8 +38,8 @@ def measure() -> list[dict[str, Any]]:
 
     words, matrix = glove_6b()
 
-    def with_wordbench(size: int | None = None) -> float:
-        task = Analogy("google-analogy")
+    def with_wordbench(size: int | None = None, diagnostics: bool = True) -> float:
+        task = Analogy("google-analogy", diagnostics=diagnostics)
         with threadpool_limits(1):
             return task.score(task.run(WordVectors(words[:size], matrix[:size]), TaskContext()))
 
@@ -47,7 +47,7 @@ def measure() -> list[dict[str, Any]]:
         return float(keyed.evaluate_word_analogies(path)[0])
 
     with_wordbench(size=1000)
-    ours = traced_run(with_wordbench)
+    ours, plain = traced_run(with_wordbench), traced_run(lambda: with_wordbench(diagnostics=False))
     keyed = KeyedVectors(matrix.shape[1])
     keyed.add_vectors(words, matrix)
     questions = Analogy("google-analogy").file()
@@ -55,4 +55,5 @@ def measure() -> list[dict[str, Any]]:
         first_section = Path(folder, "first.txt")
         first_section.write_text(questions.read_text().split("\n: ")[0] + "\n")
         theirs = traced_run(lambda: with_gensim(questions), lambda: with_gensim(first_section))
-    return [{"work": WORK, "tool": "gensim", **theirs}, {"work": WORK, "tool": "wordbench", **ours}]
+    tools = {"gensim": theirs, "wordbench, `diagnostics=false`": plain, "wordbench": ours}
+    return [{"work": WORK, "tool": tool, **figures} for tool, figures in tools.items()]

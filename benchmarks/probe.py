@@ -1,7 +1,7 @@
 """The classification probe beside a plain scikit-learn loop, from text vectors to predictions, on five data sets.
 
 Both use the same splits, unit vectors, values of C and stopping rule. Quality is the mean accuracy. The vectors are
-GloVe 6B 50d. Both may use every core.
+GloVe 6B 50d. scikit-learn is held to one thread, on which it is many times faster for problems this small.
 """
 
 from collections.abc import Callable
@@ -42,8 +42,7 @@ def with_scikit_learn(vectors: np.ndarray, labels: np.ndarray, splits: list[Spli
 
 
 def with_wordbench(vectors: np.ndarray, labels: np.ndarray, splits: list[Split]) -> np.ndarray:
-    with threadpool_limits(1):
-        return predict(row_features(vectors), labels, splits, Context())
+    return predict(row_features(vectors), labels, splits, Context())
 
 
 def measure() -> list[dict[str, Any]]:
@@ -59,5 +58,6 @@ def measure() -> list[dict[str, Any]]:
         return float(np.mean([(predicted == labels)[predicted >= 0].mean() for predicted, labels in told]))
 
     work = "Classification probe on GloVe 6B 50d"
-    tools = {"scikit-learn": with_scikit_learn, "wordbench": with_wordbench}
-    return [{"work": work, "tool": name, **traced_run(partial(accuracy, tool))} for name, tool in tools.items()]
+    tools = {"scikit-learn, one thread": with_scikit_learn, "wordbench": with_wordbench}
+    with threadpool_limits(1):
+        return [{"work": work, "tool": name, **traced_run(partial(accuracy, tool))} for name, tool in tools.items()]

@@ -91,7 +91,6 @@ class Ppmi(Embedder):
 class PpmiSvd(Ppmi):
     """Dense vectors from a truncated SVD of PPMI, or of other rescaled counts."""
 
-    smoothing: float = parameter(1.0, "α, the power of context counts; for ppmi", minimum=0, maximum=1)
     dim: int = parameter(100, "dimensions", minimum=1, maximum=MAX_DIMENSIONS)
     exponent: float = parameter(0.5, "p, the power of the singular values", minimum=0, maximum=2)
 

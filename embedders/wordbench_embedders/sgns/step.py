@@ -39,9 +39,8 @@ def descend(
     # For each part and each five, the weights of a pair's slots. The context counts once, and spare slots not at all.
     weights = lanes.zeros(parts, groups, WIDTH)
     weights[:, 0, 0] = 1
-    weights[:, :, 1:SLOTS] = episode.noise_weights[:, None, None] * (np.arange(groups * GROUP) < negative).reshape(
-        -1, GROUP
-    )
+    used = np.arange(groups * GROUP).reshape(groups, GROUP) < negative
+    weights[:, :, 1:SLOTS] = episode.noise_weights[:, None, None] * used
 
     # A tuple's length is part of its type, so this compiles the row length in. That costs two seconds once, and saves
     # a tenth of the time, which is worth it for a large corpus.
@@ -51,13 +50,7 @@ def descend(
         rows = lanes.zeros(2, 2 * (2 * batch + groups * GROUP)).view(np.int64)
         numbers = lanes.zeros(2, groups * WIDTH + lanes.padded(batch))
         numbers[:] = -1
-        scratch = (
-            rows,
-            numbers,
-            lanes.zeros(batch * w.shape[1]),
-            lanes.zeros(slots * WIDTH // 2),
-            lanes.zeros(slots + WIDTH),
-        )
+        scratch = rows, numbers, *map(lanes.zeros, (batch * w.shape[1], slots * WIDTH // 2, slots + WIDTH))
         text = episode.neighbours, episode.starts, episode.noise
         _train_blocks(w, c, row_lanes, *text, weights, blocks, rate_by_diagonal, batch, seed, signs, *scratch, losses)
 

@@ -17,6 +17,7 @@ from wordbench.corpus.corpus import Corpus
 from wordbench.embedding.base import Embedder, Embedding, Matrix
 from wordbench.embedding.postprocess import Postprocess
 from wordbench.embedding.store import can_store, read_embedding, write_embedding
+from wordbench.embedding.subword_vectors import SubwordVectors
 from wordbench.embedding.word_vectors import WordVectors
 from wordbench.records.record import CorpusInfo, EmbedderInfo
 from wordbench.runner.models import Model
@@ -102,6 +103,8 @@ def _size(embedding: Embedding) -> int | None:
         return None
     matrix = embedding.matrix
     arrays = [matrix] if isinstance(matrix, np.ndarray) else [matrix.data, matrix.indices, matrix.indptr]
+    if isinstance(embedding, SubwordVectors):
+        arrays.append(embedding.ngrams)
     return sum(array.nbytes for array in arrays)
 
 
