@@ -18,7 +18,9 @@ def rendered(board: str, suffix: str) -> str:
 
 
 def pages() -> dict[Path, str]:
-    texts = {HERE / f"{board}{end}": rendered(board, end) for board in ("wiki-en", "wiki-zh") for end in (".md", ".html")}
+    texts = {
+        HERE / f"{board}{end}": rendered(board, end) for board in ("wiki-en", "wiki-zh") for end in (".md", ".html")
+    }
     ranking = re.findall(r"(?:^\|.*\n)+", texts[HERE / "wiki-en.md"], re.MULTILINE)[0]
     readme = HERE.parent / "README.md"
     before, mark, _, _, after = re.split("(<!-- leaderboard -->\n)", readme.read_text("utf-8"))

@@ -102,7 +102,7 @@ def test_grid_visits_each_block_once_in_an_order_that_ignores_threads(parts):
                 visits.setdefault(("column", block % parts), []).append(block)
             busy.difference_update(mine)
 
-        sweep(parts, train, np.random.default_rng(0), Context(threads=threads))
+        sweep(parts, 1, train, np.random.default_rng(0), Context(threads=threads))
         assert [len(set(blocks)) for blocks in visits.values()] == [parts] * 2 * parts
         return visits
 
@@ -111,7 +111,7 @@ def test_grid_visits_each_block_once_in_an_order_that_ignores_threads(parts):
 
 def test_grid_has_work_for_64_threads_at_once():
     meeting = threading.Barrier(64, timeout=60)
-    sweep(64, lambda blocks: meeting.wait(), np.random.default_rng(0), Context(threads=64))
+    sweep(64, 1, lambda blocks: meeting.wait(), np.random.default_rng(0), Context(threads=64))
     assert not meeting.broken
 
 

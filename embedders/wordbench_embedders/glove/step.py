@@ -52,7 +52,7 @@ def descend(
         if cells.cells.nbytes > context.memory / 4:
             release_pages(cells.cells)
 
-    sweep(cells.parts, train, random, context, pieces=max(8, math.isqrt(len(cells.cells) >> 21)))
+    sweep(cells.parts, len(cells.cells) * w.rows.shape[-1], train, random, context)
     return float(losses.sum())
 
 

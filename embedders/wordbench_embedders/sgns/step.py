@@ -50,11 +50,12 @@ def descend(
         rows = lanes.zeros(2, 2 * (2 * batch + groups * GROUP)).view(np.int64)
         numbers = lanes.zeros(2, groups * WIDTH + lanes.padded(batch))
         numbers[:] = -1
-        scratch = rows, numbers, *map(lanes.zeros, (batch * w.shape[1], slots * WIDTH // 2, slots + WIDTH))
+        old_w, partial_dots, gains = map(lanes.zeros, (batch * w.shape[1], slots * WIDTH // 2, slots + WIDTH))
+        scratch = rows, numbers, old_w, partial_dots, gains
         text = episode.neighbours, episode.starts, episode.noise
         _train_blocks(w, c, row_lanes, *text, weights, blocks, rate_by_diagonal, batch, seed, signs, *scratch, losses)
 
-    sweep(parts, train, random, context)
+    sweep(parts, 2 * len(episode.neighbours) * groups * w.shape[1], train, random, context)
     return float(losses.sum())
 
 

@@ -7,6 +7,7 @@ comes from the seed, so the result is the same on any number of threads.
 
 import functools
 import itertools
+import math
 import threading
 from collections.abc import Callable
 
@@ -15,6 +16,7 @@ import numpy as np
 from wordbench import Context
 
 MAX_PARTS = 64
+SQUARE_WORK = 2e8  # about a tenth of a second, so that Ctrl-C is heard
 
 
 def choose_parts(words: int, pairs: float, most: int = MAX_PARTS) -> int:
@@ -23,15 +25,16 @@ def choose_parts(words: int, pairs: float, most: int = MAX_PARTS) -> int:
 
 
 def sweep(
-    parts: int, train: Callable[[np.ndarray], None], random: np.random.Generator, context: Context, pieces: int = 8
+    parts: int, work: float, train: Callable[[np.ndarray], None], random: np.random.Generator, context: Context
 ) -> None:
-    """Visit every block once. `train` gets rows of (block number, diagonal), in at least `pieces`² calls.
+    """Visit every block once. `train` gets rows of (block number, diagonal), and `work` is steps × dimensions.
 
     Diagonal d joins row i to column i XOR d. Aligned runs of diagonals therefore make squares that share no vector,
     and a thread takes a whole square: fewer hand-overs, and vectors that stay in its cache.
     """
     rows, columns = random.permutation(parts), random.permutation(parts)
-    across = min(parts, 1 << (max(pieces, 2 * context.threads) - 1).bit_length())
+    wanted = max(math.ceil(math.sqrt(work / SQUARE_WORK)), 2 * context.threads)
+    across = min(parts, 1 << (wanted - 1).bit_length())
     row, diagonal = _nested_order(parts, parts // across)
     squares = np.stack([rows[row] * parts + columns[row ^ diagonal], diagonal], axis=-1)
     finished = [[threading.Event() for _ in range(across)] for _ in range(across)]
@@ -46,7 +49,7 @@ def sweep(
         finally:
             finished[turn][index].set()
 
-    context.map(visit, itertools.product(range(across), repeat=2))
+    context.map(visit, itertools.product(range(across), range(across)))
 
 
 @functools.cache
