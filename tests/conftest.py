@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ SHARED = ROOT.parent / "shared" / "data"
 
 # Compiled kernels outlive each test's cache, or every test would compile them again.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".kernel_cache"))
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests of Ctrl-C would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -172,6 +172,13 @@ def test_divergence_stops_with_the_cause_and_saves_nothing(cli, topic_files, tmp
         stop_if_diverged(float("nan"), 1, 0, 1)
 
 
+def test_many_negatives_without_subsampling_do_not_diverge_at_the_default_rate():
+    corpus, settings = Corpus("sample"), {"negative": 15, "sample": 0, "window": 2, "epochs": 1}
+    with pytest.raises(PluginError, match="diverged"):
+        Sgns(batch=32, **settings).fit(corpus, Context())
+    assert Sgns(**settings).fit(corpus, Context()).losses[0] < 4
+
+
 def test_loss_does_not_stall_in_a_long_sum():
     corpus = Corpus(["a b c d e f g h " * 15_000])
     untrained = Sgns(dim=1, negative=1000, sample=0, rate=1e-12, epochs=1, batch=64).fit(corpus, Context())

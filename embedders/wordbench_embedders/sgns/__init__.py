@@ -16,6 +16,10 @@ import numpy as np
 from wordbench import MAX_DIMENSIONS, MAX_WINDOW, Context, Corpus, Embedder, InputError, WordVectors, parameter
 from wordbench_embedders.shared.training import stop_if_diverged
 
+# A batch sums its gradients, so a frequent word that meets a frequent noise word many times in one takes a long step.
+# This bounds rate × the expected meetings. Training can diverge from about 2.
+SAFE_PULL = 0.75
+
 
 @dataclass(frozen=True)
 class Sgns(Embedder):
@@ -30,7 +34,9 @@ class Sgns(Embedder):
     sample: float = parameter(1e-4, "thin out words more frequent than this; 0 keeps all", minimum=0, maximum=1)
     epochs: int | None = parameter(None, "passes over the corpus; by default 5, and up to 20 if it is small", minimum=1)
     rate: float = parameter(0.05, "the first learning rate, which falls in a line towards zero", above=0)
-    batch: int = parameter(16, "pairs that share a step and its noise words; 1 is plain SGD", minimum=1, maximum=1024)
+    batch: int | None = parameter(
+        None, "pairs that share a step and its noise; 1 is plain SGD. By default up to 16", minimum=1, maximum=1024
+    )
     vectors: Literal["w", "w+c"] = parameter("w", "word vectors alone, or added to context vectors")
 
     def fit(self, corpus: Corpus, context: Context) -> WordVectors:
@@ -43,6 +49,7 @@ class Sgns(Embedder):
         random, size = np.random.default_rng(context.seed), len(corpus.counts)
         epochs = self.epochs or int(np.clip(round(80e6 / corpus.tokens), 5, 20))
         source = PairSource(corpus, self.window, self.keep_chance(corpus.counts), corpus.counts**self.noise_power)
+        batch = self.batch or int(np.clip(SAFE_PULL / (self.rate * self.negative * source.crowding), 1, 16))
         w, c = lanes.zeros(2, size, lanes.padded(self.dim))
         w[:, : self.dim] = (random.random((size, self.dim), np.float32) * 2 - 1) / self.dim
 
@@ -52,7 +59,7 @@ class Sgns(Embedder):
                 loss, pairs = 0.0, 0
                 for step, episode in enumerate(source.epoch(random, context), epoch * source.episodes):
                     rates = self.rate * (1 - step / steps), self.rate * (1 - (step + 1) / steps)
-                    loss += descend(w, c, episode, self.negative, self.batch, rates, random, context)
+                    loss += descend(w, c, episode, self.negative, batch, rates, random, context)
                     pairs += 2 * len(episode.neighbours)
                     stop_if_diverged(loss / max(pairs, 1), 2 * untrained_loss, epoch, self.rate)
                     advance(note=f"epoch {epoch + 1}/{epochs}, loss {loss / max(pairs, 1):.4f}")

@@ -40,6 +40,12 @@ class PairSource:
         self._edges = np.linspace(0, len(self._ids), self.episodes * slices + 1).astype(np.int64)
         self._buffer = np.empty((0, 2), np.int32)
 
+    @property
+    def crowding(self) -> float:
+        """In the worst block, the weighted chance that a pair's word and one noise word are both its most frequent."""
+        part_share = self._context_share + (1 - self._context_share) / self._parts
+        return float((self._context_share / part_share).max() * (self._noise_share / part_share).max())
+
     def epoch(self, random: np.random.Generator, context: Context) -> Iterator[Episode]:
         """Every pair of one subsampling of the text. Each episode overwrites the one before."""
         seed = int(random.integers(2**63))
