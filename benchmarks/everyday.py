@@ -51,6 +51,8 @@ def measure_settings(corpus: Path, folder: Path) -> list[Row]:
         ("`sgns:epochs=1`, three words to a line", "sgns:epochs=1", short),
         ("`sgns`, 20,000 tokens", "sgns", tiny),
     ]
+    for _, spec, text in cases[:3]:  # each row length is compiled once
+        timed_command("", "train", "--corpus", text, "-e", spec, "-o", folder / "a.wbv")
     return [
         timed_command(work, "train", "--corpus", text, "-e", spec, "-o", folder / "a.wbv") for work, spec, text in cases
     ]

@@ -29,12 +29,12 @@ def measure(corpus: Path, folder: Path) -> list[Row]:
     rows = []
     for spec, windows in SPECS.items():
         costs = []
-        for path in (corpus, folder / "large.txt"):
+        for path in (corpus, corpus, folder / "large.txt"):  # the first run compiles
             command = [*WORDBENCH, "train", "--corpus", path, "-e", spec, "--memory", "8G", "-o", folder / "large.wbv"]
             figures, text = run_process(command)[0], wordbench.Corpus(path)
             size = text.cooccurrence(*windows).nnz if windows else text.tokens
             costs.append(figures["seconds"] / size)
         work = f"`{spec}`, {text.tokens / 1e6:.0f}M tokens, {len(text.counts):,} words"
-        per = f"{costs[1] / costs[0]:.2f}× the time per {f'cell, of {size / 1e6:.0f}M' if windows else 'token'}"
+        per = f"{costs[2] / costs[1]:.2f}× the time per {f'cell, of {size / 1e6:.0f}M' if windows else 'token'}"
         rows.append({"work": work, "tool": "wordbench", **figures, "quality": per})
     return rows

@@ -116,6 +116,12 @@ def test_glove_6b_as_an_array_gives_the_reference_values(glove_6b):
     assert scores["google-analogy"] * 19_544 == pytest.approx(9_033, abs=0.02)
 
 
+def test_tuned_config_is_shipped(cli):
+    assert [row["embedder"] for row in json.loads(cli("run", "tuned", "--dry-run", "--format", "json").out)] == [
+        "tuned"
+    ]
+
+
 def test_list_shows_names_and_parameters(cli):
     names = {row["name"] for row in json.loads(cli("list", "--format", "json").out)}
     assert names >= {"tfidf", "ppmi", "ppmi-svd", "sgns", "glove", "wordsim353", "quick", "similarity"}
