@@ -61,7 +61,8 @@ class Ppmi(Embedder):
 
     def formula(self, counts: csr_array, context: Context) -> Formula:
         kept = np.arange(counts.shape[1]) >= self.function_words
-        word_totals, context_totals = row_sums(counts, kept, context), row_sums(counts, None, context) * kept
+        totals = row_sums(counts, None, context)
+        word_totals, context_totals = row_sums(counts, kept, context) if self.function_words else totals, totals * kept
         rescale = self._rescaling(np.maximum(word_totals, 1e-9), np.maximum(context_totals, 1e-9))
         return (lambda x, w, c: rescale(x, w, c) * kept[c]) if self.function_words else rescale
 

@@ -26,7 +26,7 @@ def row_sums(matrix: csr_array, columns_kept: np.ndarray | None, context: Contex
         starts = matrix.indptr[band[0] : band[1] + 1]
         span = slice(starts[0], starts[-1])
         values = np.append(matrix.data[span], 0.0)
-        if columns_kept is not None and not columns_kept.all():
+        if columns_kept is not None:
             values[:-1] *= columns_kept[matrix.indices[span]]
         return np.add.reduceat(values, starts[:-1] - starts[0]) * (np.diff(starts) > 0)
 

@@ -110,7 +110,7 @@ def split_cached(job: Job) -> tuple[list[Record], tuple[NamedTask, ...]]:
 
 
 def _labels_key(task: NamedTask) -> str:
-    return digest(task.info.key, task.code)
+    return digest(task.info.key, task.info.code)
 
 
 def _remember(job: Job, result: JobResult) -> None:

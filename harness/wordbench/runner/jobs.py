@@ -42,7 +42,7 @@ class Job:
 
     def result_key(self, task: NamedTask) -> str:
         model = embedding_key(self.model, self.seed), self.model.key, self.model.corpus.key
-        return digest(model, task.info.key, task.code, self.policy.parameters, FORMAT)
+        return digest(model, task.info.key, task.info.code, self.policy.parameters, FORMAT)
 
 
 @dataclass(frozen=True)

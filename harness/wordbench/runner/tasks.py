@@ -20,7 +20,6 @@ from wordbench.runner.source_code import code_digest
 class NamedTask:
     task: Task
     info: TaskInfo
-    code: str
 
 
 def task_entries(tasks: Any) -> Iterator[Any]:
@@ -74,6 +73,4 @@ def _named(name: str, plugin: str, task: Task) -> NamedTask:
             family = task.data_set.family or task.data_set.name
     key = digest(plugin.lower(), task.version, parameters, data)
     code, roles = code_digest(type(task)), (task.extrinsic, task.ranked)
-    return NamedTask(
-        task, TaskInfo(name, task.kind, task.version, parameters, data, key, family or name, *roles, code), code
-    )
+    return NamedTask(task, TaskInfo(name, task.kind, task.version, parameters, data, key, family or name, *roles, code))

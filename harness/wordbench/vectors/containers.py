@@ -16,10 +16,10 @@ from typing import IO
 
 from wordbench.core.cache import cache_folder
 from wordbench.core.errors import InputError
-from wordbench.core.files import limit_expansion
+from wordbench.core.files import COMPRESSED, limit_expansion
 from wordbench.vectors.detect import HEAD_BYTES, Kind, detect
 
-COMPRESSIONS = ("gz", "bz2", "xz", "zst")
+COMPRESSIONS = tuple(suffix.removeprefix(".") for suffix in COMPRESSED)
 _MAX_MEMBERS = 1_000
 _ZIP_ERRORS = (zipfile.BadZipFile, RuntimeError, EOFError, UnicodeError, OverflowError, zlib.error, lzma.LZMAError)
 
