@@ -17,6 +17,7 @@ from wordbench_embedders.glove.cells import shuffled_cells
 from wordbench_embedders.ppmi import PpmiSvd
 from wordbench_embedders.sgns import Sgns
 from wordbench_embedders.sgns.pairs import PairSource
+from wordbench_embedders.sgns.parts import Parts
 from wordbench_embedders.shared.grid import sweep
 from wordbench_embedders.shared.training import stop_if_diverged
 
@@ -115,9 +116,30 @@ def test_grid_has_work_for_64_threads_at_once():
     assert not meeting.broken
 
 
+def numbered_rows(parts):
+    """Vectors that say whose they are, wherever they are moved."""
+    words = np.full((len(parts.of_row), 32), -1, np.float32)
+    words[parts.rows] = np.arange(len(parts.rows))[:, None]
+    return words
+
+
+@pytest.mark.parametrize(("size", "count", "threads"), [(1, 1, 3), (1001, 8, 1), (1001, 8, 200), (30_001, 4, 2)])
+def test_vectors_follow_their_words_and_even_rare_ones_change_parts(size, count, threads):
+    share, random = np.full(size, 1 / size), np.random.default_rng(0)
+    parts = Parts(count, share, share)
+    words, visited = numbered_rows(parts), np.zeros((size, count), bool)
+    for _ in range(40):
+        parts.deal([words], random, Context(threads=threads))
+        assert (words[parts.rows] == np.arange(size)[:, None]).all()
+        visited[np.arange(size), parts.of_row[parts.rows]] = True
+    assert visited[-4000:].mean() > 0.9
+
+
 def drawn_pairs(corpus, window, keep):
     source, random = PairSource(corpus, window, keep, corpus.counts**0.75), np.random.default_rng(0)
-    neighbours = np.concatenate([episode.neighbours.copy() for episode in source.epoch(random, Context())])
+    words = numbered_rows(source.parts)
+    episodes = source.epoch([words], random, Context())
+    neighbours = np.concatenate([words[episode.neighbours, 0].astype(int) for episode in episodes])
     return np.vstack([neighbours, neighbours[:, ::-1]])
 
 
@@ -140,12 +162,13 @@ def test_noise_follows_counts_to_the_power_across_parts(zipf_lines):
     corpus = Corpus(zipf_lines, min_count=1)
     noise, random = corpus.counts**0.75, np.random.default_rng(0)
     source, met = PairSource(corpus, 5, np.ones(len(noise)), noise), np.zeros(len(noise))
-    for episode in (episode for _ in range(3) for episode in source.epoch(random, Context())):
+    words = numbered_rows(source.parts)
+    for episode in (episode for _ in range(3) for episode in source.epoch([words], random, Context())):
         parts = len(episode.noise)
         sizes = np.diff(episode.starts).reshape(parts, parts)
         contexts = sizes.sum(0) + sizes.sum(1)
         for table, weight in zip(episode.noise, episode.noise_weights * contexts, strict=True):
-            met += np.bincount(table, minlength=len(noise)) * weight
+            met += np.bincount(words[table, 0].astype(int), minlength=len(noise)) * weight
     assert parts > 1
     assert np.abs(met / met.sum() - noise / noise.sum()).sum() < 0.04
 

@@ -4,7 +4,7 @@
 
     ∂/∂c_pos = (σ(c_pos·w) − 1) w      ∂/∂c_neg = σ(c_neg·w) w      ∂/∂w = (σ(c_pos·w) − 1) c_pos + Σ σ(c_neg·w) c_neg
 
-`pairs` reads the pairs out of the text, and `step` descends this gradient.
+`pairs` reads the pairs out of the text, `parts` says which row is whose, and `step` descends this gradient.
 """
 
 import math
@@ -49,23 +49,24 @@ class Sgns(Embedder):
         random, size = np.random.default_rng(context.seed), len(corpus.counts)
         epochs = self.epochs or int(np.clip(round(80e6 / corpus.tokens), 5, 20))
         source = PairSource(corpus, self.window, self.keep_chance(corpus.counts), corpus.counts**self.noise_power)
-        batch = self.batch or int(np.clip(SAFE_PULL / (self.rate * self.negative * source.crowding), 1, 16))
-        w, c = lanes.zeros(2, size, lanes.padded(self.dim))
-        w[:, : self.dim] = (random.random((size, self.dim), np.float32) * 2 - 1) / self.dim
+        batch = self.batch or int(np.clip(SAFE_PULL / (self.rate * self.negative * source.parts.crowding), 1, 16))
+        w, c = lanes.zeros(2, len(source.parts.of_row), lanes.padded(self.dim))
+        w[source.parts.rows, : self.dim] = (random.random((size, self.dim), np.float32) * 2 - 1) / self.dim
 
         losses, steps, untrained_loss = [], epochs * source.episodes, (1 + self.negative) * math.log(2)
         with context.progress("sgns", steps) as advance:
             for epoch in range(epochs):
                 loss, pairs = 0.0, 0
-                for step, episode in enumerate(source.epoch(random, context), epoch * source.episodes):
+                for step, episode in enumerate(source.epoch((w, c), random, context), epoch * source.episodes):
                     rates = self.rate * (1 - step / steps), self.rate * (1 - (step + 1) / steps)
                     loss += descend(w, c, episode, self.negative, batch, rates, random, context)
                     pairs += 2 * len(episode.neighbours)
                     stop_if_diverged(loss / max(pairs, 1), 2 * untrained_loss, epoch, self.rate)
                     advance(note=f"epoch {epoch + 1}/{epochs}, loss {loss / max(pairs, 1):.4f}")
                 losses.append(loss / max(pairs, 1))
-        vectors = w[:, : self.dim] + c[:, : self.dim] if self.vectors == "w+c" else w[:, : self.dim]
-        return WordVectors(corpus.vocabulary, vectors, corpus.tokenizer, losses)
+        if self.vectors == "w+c":
+            w += c
+        return WordVectors(corpus.vocabulary, w[source.parts.rows, : self.dim], corpus.tokenizer, losses)
 
     def keep_chance(self, counts: np.ndarray) -> np.ndarray:
         """word2vec's subsampling: √(t/f) + t/f, for a word of frequency f and the threshold t."""

@@ -4,26 +4,26 @@ Each word looks only to its right, and a pair is then trained both ways round, w
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from wordbench import Context, Corpus
 from wordbench.kernels import kernel, lanes
+from wordbench_embedders.sgns.parts import Parts
 from wordbench_embedders.shared.draws import draw
 from wordbench_embedders.shared.grid import choose_parts
 
 EPISODE_PAIRS = 12_000_000
 SLICES = 64  # stretches of text in an episode, from all over the corpus
-NOISE_SLOTS = 8  # entries of a noise table per word
 CERTAIN = 1 << 31
 
 
 class Episode(NamedTuple):
-    neighbours: np.ndarray  # (left word, right word), block by block; each is the other's context
+    neighbours: np.ndarray  # the rows of (left word, right word), block by block; each is the other's context
     starts: np.ndarray  # of each block
-    noise: np.ndarray  # for each part, its words in proportion to their noise
+    noise: np.ndarray  # for each part, its rows in proportion to their noise
     noise_weights: np.ndarray  # for each part, its share of the noise over its share of the contexts
 
 
@@ -32,29 +32,24 @@ class PairSource:
         self._ids, self._window = corpus.ids, window
         self._keep = np.append(np.ceil(keep_chance * CERTAIN), CERTAIN).astype(np.uint32)  # the last is for -1
         kept = corpus.counts * keep_chance
-        self._context_share, self._noise_share = kept / kept.sum(), noise / noise.sum()
         pairs = kept.sum() * (window + 1)
         self.episodes = max(math.ceil(pairs / EPISODE_PAIRS), 4)
-        self._parts = choose_parts(len(kept), pairs / self.episodes)
+        self.parts = Parts(choose_parts(len(kept), pairs / self.episodes), kept / kept.sum(), noise / noise.sum())
         slices = int(np.clip(len(self._ids) // (self.episodes * 4096), 1, SLICES))
         self._edges = np.linspace(0, len(self._ids), self.episodes * slices + 1).astype(np.int64)
         self._buffer = np.empty((0, 2), np.int32)
 
-    @property
-    def crowding(self) -> float:
-        """In the worst block, the weighted chance that a pair's word and one noise word are both its most frequent."""
-        part_share = self._context_share + (1 - self._context_share) / self._parts
-        return float((self._context_share / part_share).max() * (self._noise_share / part_share).max())
-
-    def epoch(self, random: np.random.Generator, context: Context) -> Iterator[Episode]:
-        """Every pair of one subsampling of the text. Each episode overwrites the one before."""
+    def epoch(self, matrices: Sequence[np.ndarray], random: np.random.Generator, context: Context) -> Iterator[Episode]:
+        """Every pair of one subsampling of the text. Each episode overwrites the last, and moves the matrices' rows."""
         seed = int(random.integers(2**63))
         for slices in random.permutation(len(self._edges) - 1).reshape(self.episodes, -1):
+            self.parts.deal(matrices, random, context)
             yield self._episode(slices, seed, random, context)
 
     def _episode(self, slices: np.ndarray, seed: int, random: np.random.Generator, context: Context) -> Episode:
-        part, noise, noise_weights = self._deal_words(random)
-        cursors = np.zeros((len(slices), self._parts**2), np.int64)
+        noise, noise_weights = self.parts.noise(random)
+        rows, part, parts = np.append(self.parts.rows, np.int32(-1)), self.parts.of_row, self.parts.count
+        cursors = np.zeros((len(slices), parts**2), np.int64)
         window_seeds = random.integers(2**63, size=len(slices)).tolist()
         texts: dict[int, tuple[np.ndarray, int]] = {}
 
@@ -62,12 +57,12 @@ class PairSource:
             for index in group:
                 start, stop = self._edges[slices[index] : slices[index] + 2]
                 kept = np.empty(stop - start + self._window + 1, np.int32)
-                texts[index] = kept, _subsample(self._ids, start, stop, self._keep, self._window, seed, kept)
+                texts[index] = kept, _subsample(self._ids, start, stop, self._keep, rows, self._window, seed, kept)
             place(group, self._buffer[:0])
 
         def place(group: np.ndarray, pairs: np.ndarray) -> None:
             for index in group:
-                _deal_pairs(*texts[index], part, self._parts, self._window, window_seeds[index], cursors[index], pairs)
+                _deal_pairs(*texts[index], part, parts, self._window, window_seeds[index], cursors[index], pairs)
 
         groups = np.array_split(np.arange(len(slices)), min(2 * context.threads, len(slices)))
         context.map(count, groups)
@@ -78,32 +73,12 @@ class PairSource:
         context.map(lambda group: place(group, self._buffer), groups)
         return Episode(self._buffer[: starts[-1]], starts, noise, noise_weights)
 
-    def _deal_words(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each word's part, and the parts' noise.
-
-        A pair's noise words come from its context's part, so the parts are dealt anew for every episode: over time,
-        each word meets the whole noise distribution. Every run of P ranks gives one word to each part.
-        """
-        size, parts = len(self._noise_share), self._parts
-        runs = -(-size // parts)
-        turns = random.integers(parts, size=runs, dtype=np.int32)
-        members = np.arange(0, runs * parts, parts, dtype=np.int32) + (
-            np.arange(parts, dtype=np.int32)[:, None] ^ turns
-        )
-        part = (members.T.ravel()[:size] % parts).astype(np.uint8)  # XOR is its own inverse
-        mass = np.pad(self._noise_share, (0, runs * parts - size))[members].cumsum(axis=1)
-        slots = max(NOISE_SLOTS * runs, 1024)
-        # Rounding at a random offset leaves each word its exact share on average.
-        edges = np.floor(mass / mass[:, -1:] * slots + random.random((parts, 1)) * 0.999).astype(np.int64)
-        noise = np.repeat(members.ravel(), np.diff(edges, prepend=0).ravel()).reshape(parts, slots)
-        return part, noise, (mass[:, -1] / np.bincount(part, self._context_share)).astype(np.float32)
-
 
 @kernel
 def _subsample(
-    ids: np.ndarray, start: int, stop: int, keep: np.ndarray, window: int, seed: int, kept: np.ndarray
+    ids: np.ndarray, start: int, stop: int, keep: np.ndarray, rows: np.ndarray, window: int, seed: int, kept: np.ndarray
 ) -> int:
-    """Fill `kept` with a slice's survivors, a window more, and -1. Returns how many are the slice's own.
+    """Fill `kept` with the rows of a slice's survivors, a window more, and -1. Returns how many are the slice's own.
 
     Survival depends on the position alone, so neighbouring slices agree.
     """
@@ -112,7 +87,7 @@ def _subsample(
         word = ids[np.uint64(at)]
         if at >= stop and (word < 0 or filled == own + window):
             break
-        kept[np.uint64(filled)] = word
+        kept[np.uint64(filled)] = rows[word]
         filled += draw(seed, at, CERTAIN) < keep[word]
         own = filled if at < stop else own
     kept[filled] = -1
