@@ -19,7 +19,7 @@ from wordbench.corpus.text import Text
 from wordbench.corpus.tokenizer import Tokenizer
 from wordbench.kernels import kernel
 
-SLAB = 1 << 23
+SLAB = 1 << 22
 _PIECE = 1 << 19
 _BATCH = 2000  # chunks in one call of the tokeniser
 

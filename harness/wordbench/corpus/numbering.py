@@ -19,6 +19,7 @@ class Numbering:
         # A slot holds a run's first 16 bytes, its length and number, and its count.
         self._table = lanes.zeros(1 << (2 * expected + 2 * _WINDOW).bit_length(), 8).view(np.uint64)
         self._spelling, self._starts = np.empty(0, np.uint8), np.zeros(len(self._table), np.int64)
+        self._slots = np.empty(len(self._table), np.uint32)
 
     def number(self, text: bytes) -> np.ndarray:
         """Each run's number, in order of first appearance, and END for each line end. `text` must not end in a run."""
@@ -29,9 +30,8 @@ class Numbering:
         stream, state = np.empty(len(raw), np.int32), np.array([0, 0, 0, self.size])
         scratch = np.empty(_WINDOW + 1, np.int64), np.empty((_WINDOW, 4), np.uint64)
         while True:
-            _number(
-                raw, self._letters, clean, words, *scratch, self._table, self._spelling, self._starts, state, stream
-            )
+            known = self._table, self._slots, self._spelling, self._starts
+            _number(raw, self._letters, clean, words, *scratch, *known, state, stream)
             read, _, written, self.size = state.tolist()
             if read == len(raw):
                 return stream[:written]
@@ -47,16 +47,13 @@ class Numbering:
         return self._starts[: self.size + 1]
 
     def counts(self) -> np.ndarray:
-        used, counts = self._table[self._table[:, 2] > 0], np.empty(self.size, np.int64)
-        counts[used[:, 2].astype(np.uint32)] = used[:, 3]
-        return counts
+        return self._table[self._slots[: self.size], 3].view(np.int64)
 
     def _grow(self) -> None:
         larger = Numbering(self._letters, 2 * self.size)
         larger.number(self.spelling.tobytes())
-        used = np.flatnonzero(larger._table[:, 2])
-        larger._table[used, 3] = self.counts()[larger._table[used, 2].astype(np.uint32)]
-        self._table, self._starts = larger._table, larger._starts
+        larger._table[larger._slots[: self.size], 3] = self.counts()
+        self._table, self._starts, self._slots = larger._table, larger._starts, larger._slots
 
 
 def _enlarged(array: np.ndarray, extra: int) -> np.ndarray:
@@ -80,6 +77,7 @@ def _number(
     stops: np.ndarray,
     keys: np.ndarray,
     table: np.ndarray,
+    slots: np.ndarray,
     spelling: np.ndarray,
     starts: np.ndarray,
     state: np.ndarray,
@@ -118,6 +116,7 @@ def _number(
                 if entry == 0:
                     entry = length << 32 | size
                     table[slot, 0], table[slot, 1], table[slot, 2] = low, high, entry
+                    slots[size] = slot
                     for at in range(length):
                         spelling[starts[size] + at] = clean[stop - length + at]
                     spelling[starts[size] + length] = NEWLINE

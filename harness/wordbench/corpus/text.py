@@ -19,7 +19,7 @@ from wordbench.core.errors import InputError
 from wordbench.core.files import COMPRESSED, digest, digest_files, open_input
 from wordbench.corpus.columns import READERS
 
-BLOCK = 1 << 22
+BLOCK = 1 << 20
 
 
 class Text(ABC):

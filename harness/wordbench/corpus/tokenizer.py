@@ -14,13 +14,15 @@ def _patterns() -> tuple[Any, Any]:
 
     # A mark or joiner cannot start a word: those that follow an emoji, a space or a Chinese character belong to none.
     gap = r"[^\w\n]+|(?<![\w--\p{Han}])[\p{M}\p{Join_Control}]+"
-    return regex.compile(gap, regex.V1), regex.compile(r"\p{Han}+")
+    return regex.compile(gap, regex.V1), regex.compile(r"(\p{Han}+)")
 
 
-def _segment(run: Any) -> str:
+def _segment(pieces: list[str]) -> str:
+    """Every second piece is Chinese. They go in one call, during which other threads can work."""
     import rjieba
 
-    return f" {' '.join(rjieba.cut(run[0]))} "
+    pieces[1::2] = " ".join(rjieba.cut("\n".join(pieces[1::2]))).split(" \n ")
+    return " ".join(pieces)
 
 
 def fold_case(word: str) -> str:
@@ -49,6 +51,7 @@ class Tokenizer(Plugin):
         text = unicodedata.normalize("NFC", text)
         if self.split == "unicode":
             gap, han = _patterns()
-            text = gap.sub(" ", text)
-            text = text if text.isascii() else han.sub(_segment, text)
+            text = gap.sub(" ", text, concurrent=False)  # or threads would queue for the interpreter at each match
+            if not text.isascii() and len(pieces := han.split(text, concurrent=False)) > 1:
+                text = _segment(pieces)
         return fold_case(text) if self.lowercase else text
