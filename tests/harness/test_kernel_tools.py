@@ -26,6 +26,16 @@ def test_lanes_equal_numpy():
         np.testing.assert_allclose(out[2], np.append(values, 2 * values).reshape(16, 2).sum(1))
 
 
+@kernel
+def exceeds(values, limit):
+    return lanes.any_above(lanes.load(values, 0), lanes.splat(limit))
+
+
+def test_any_one_lane_can_be_above():
+    for values in np.eye(16, dtype=np.float32):
+        assert (exceeds(values, 0.5), exceeds(values, 1.0)) == (True, False)
+
+
 def test_cached_kernel_follows_edits_to_a_helper_survives_damage_and_checks_bounds(tmp_path):
     (tmp_path / "main.py").write_text(
         "import numpy as np\nfrom helper import value\nfrom wordbench.kernels import kernel, lanes\n"

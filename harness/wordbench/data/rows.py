@@ -74,8 +74,7 @@ def read_rows(path: Path, width: int = 2, *, encoding: str | None = None, sheet:
 
 
 def _tidy(rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
-    trimmed = (Row(line, [cell.strip(" \t\n\xa0") for cell in cells]) for line, cells in rows)
-    return [row for row in trimmed if any(row.cells)]
+    return [Row(line, trimmed) for line, cells in rows if any(trimmed := [cell.strip(" \t\n\xa0") for cell in cells])]
 
 
 def _cell(value: Any) -> str:

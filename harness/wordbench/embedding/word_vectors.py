@@ -8,6 +8,7 @@ import numpy as np
 
 from wordbench.corpus.tokenizer import Tokenizer, fold_case
 from wordbench.embedding.base import Embedding, Matrix
+from wordbench.embedding.word_index import WordIndex
 
 
 class WordVectors(Embedding):
@@ -47,9 +48,7 @@ class WordVectors(Embedding):
 
     def variant_rows(self, word: str) -> list[int]:
         """The rows of the word and all its variants, most frequent first."""
-        folded = self.fold(word)
-        exact, variants = self._index
-        return sorted([*variants.get(folded, ()), *([exact[folded]] if folded in exact else ())])
+        return self._index.variant_rows(word)
 
     def embed_words(self, words: Sequence[str]) -> Matrix:
         rows = self.rows(words)
@@ -63,23 +62,10 @@ class WordVectors(Embedding):
         return type(found)((found.data, found.indices, starts), (len(rows), found.shape[1]))
 
     def _row(self, word: str) -> int:
-        exact = self._index[0]
-        if word in exact:
-            return exact[word]
-        if (composed := unicodedata.normalize("NFC", word)) in exact:
-            return exact[composed]
+        if (row := self._index.row(word)) >= 0 or (row := self._index.row(unicodedata.normalize("NFC", word))) >= 0:
+            return row
         return next(iter(self.variant_rows(word)), -1)
 
     @cached_property
-    def _index(self) -> tuple[dict[str, int], dict[str, list[int]]]:
-        """Each word's first row; and, by folded form, the rows of the words that differ from it."""
-        words = self.vocabulary
-        exact = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
-        variants: dict[str, list[int]] = {}
-        for start in range(0, len(words), 128):
-            some = words[start : start + 128]
-            if self.fold(joined := "\n".join(some)) != joined:  # one test clears them all, in most vocabularies
-                for row, word in enumerate(some, start):
-                    if (folded := self.fold(word)) != word:
-                        variants.setdefault(folded, []).append(row)
-        return exact, variants
+    def _index(self) -> WordIndex:
+        return WordIndex(self.vocabulary, self.fold)

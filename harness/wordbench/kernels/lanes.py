@@ -131,6 +131,11 @@ def _fold(builder: Any, x: Any, y: Any) -> Any:
     return builder.fadd(even, odd)
 
 
+def _any_above(builder: Any, x: Any, y: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered(">", x, y), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
 def _as_bits(operation: Callable[..., Any]) -> Any:
     return _lanewise(1, lambda builder, x: builder.bitcast(operation(builder, builder.bitcast(x, _INTS)), _FLOATS))
 
@@ -143,6 +148,7 @@ minimum, maximum = _lanewise(2, _pick("<")), _lanewise(2, _pick(">"))
 sqrt = _lanewise(1, lambda builder, x: _call(builder, "llvm.sqrt.v16f32", _FLOATS, x))
 total = _reduction(lambda builder, x, y: builder.fadd(x, y))
 smallest, largest = _reduction(_pick("<")), _reduction(_pick(">"))
+any_above = _lanewise(2, _any_above, types.boolean)  # whether x > y in any lane
 # Sums of neighbouring lanes: x's in the low half and y's in the high. Four levels total 16 values at once.
 fold = _lanewise(2, _fold)
 

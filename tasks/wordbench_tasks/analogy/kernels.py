@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wordbench.kernels import kernel, lanes
-from wordbench.kernels.lanes import WIDTH, largest, load, maximum, splat, store
+from wordbench.kernels import inline, kernel, lanes
+from wordbench.kernels.lanes import WIDTH, Lanes, any_above, load, maximum, splat, store
 from wordbench_tasks.analogy.methods import ADD, CLASSIFY, EPSILON, MULTIPLY
 
 TILE = 256
@@ -31,6 +31,13 @@ def sparse_products(
             sums[word] = 0
 
 
+@inline
+def _join(rule: int, fit: Lanes, cosine: Lanes) -> Lanes:
+    """fit + cosine for ADD, fit · (cosine + 1) for MULTIPLY and fit · cosine for CLASSIFY, without a branch."""
+    added = splat(np.float32(rule == ADD))
+    return fit * (cosine * (splat(1.0) - added) + splat(np.float32(rule != CLASSIFY))) + cosine * added
+
+
 @kernel
 def scan(
     tile: np.ndarray,
@@ -45,21 +52,22 @@ def scan(
 ) -> None:
     """Improve each query's best answer with a tile of dot products.
 
-    A query skips the tile when the best fit, joined with its cue's best cosine, cannot beat the answer it has.
+    Each lane stands for every sixteenth candidate. A query skips the tile when in no lane the best fit, joined with the
+    cue's best cosine, can beat the answer it has.
     """
     term_starts, term_words, term_weights, biases = terms
     query_starts, cues, barred = queries
     best, best_rows, best_barred, best_barred_rows = leaders
-    peaks, fits = room
-    for word in range(len(peaks)):
-        highest = splat(-np.inf)
+    peaks, fits, scores = room
+    for word in range(len(tile)):
+        highest = splat(0.0 if rule == CLASSIFY else -1.0)  # a product is bounded only by factors above zero
         for lane in range(0, TILE, WIDTH):
             cosine = load(tile, word * TILE + lane) * load(scales, lane)
             store(tile, word * TILE + lane, cosine)
             highest = maximum(highest, cosine)
-        peaks[word] = largest(highest)
+        store(peaks, word * WIDTH, highest)
 
-    one, shift = splat(1.0), np.float32(rule == MULTIPLY)
+    one = splat(1.0)
     for relation in range(len(biases)):
         first, last = term_starts[relation], term_starts[relation + 1]
         highest = splat(-np.inf)
@@ -82,25 +90,22 @@ def scan(
                     fit = one / (one + lanes.exp(splat(0.0) - fit))
                 store(fits, lane, fit)
                 highest = maximum(highest, fit)
-        best_fit = largest(highest)
 
         for query in range(query_starts[relation], query_starts[relation + 1]):
             cue = cues[query]
-            bound = best_fit + peaks[cue] if rule == ADD else best_fit * abs(peaks[cue] + shift)
-            if bound <= best[query]:
+            if not any_above(_join(rule, highest, load(peaks, cue * WIDTH)), splat(best[query])):
                 continue
-            highest = splat(-np.inf)
             for lane in range(0, TILE, WIDTH):
-                fit, cosine = load(fits, lane), load(tile, cue * TILE + lane)
-                highest = maximum(highest, fit + cosine if rule == ADD else fit * (cosine + splat(shift)))
-            if largest(highest) <= best[query]:
-                continue
-            for column in range(TILE):
-                score = fits[column] + tile[cue, column] if rule == ADD else fits[column] * (tile[cue, column] + shift)
-                if score <= best[query] or scales[column] == 0:
+                joined = _join(rule, load(fits, lane), load(tile, cue * TILE + lane))
+                if not any_above(joined, splat(best[query])):
                     continue
-                group = groups[first_row + column]
-                if group != barred[query, 0] and group != barred[query, 1] and group != barred[query, 2]:
-                    best[query], best_rows[query] = score, first_row + column
-                elif score > best_barred[query]:
-                    best_barred[query], best_barred_rows[query] = score, first_row + column
+                store(scores, 0, joined)
+                for column in range(lane, lane + WIDTH):
+                    score = scores[column - lane]
+                    if score <= best[query] or scales[column] == 0:
+                        continue
+                    group = groups[first_row + column]
+                    if group != barred[query, 0] and group != barred[query, 1] and group != barred[query, 2]:
+                        best[query], best_rows[query] = score, first_row + column
+                    elif score > best_barred[query]:
+                        best_barred[query], best_barred_rows[query] = score, first_row + column

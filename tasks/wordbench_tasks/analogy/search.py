@@ -98,7 +98,8 @@ def _sweep(
         # Earlier blocks set the score to beat. Which of them have ended changes the time taken, never the answer.
         found, barred = _Leaders.none(query_count), _Leaders.none(query_count)
         found.scores[:] = best.scores
-        tile, room = lanes.zeros(word_count, TILE), (lanes.zeros(word_count), lanes.zeros(TILE))
+        tile = lanes.zeros(word_count, TILE)
+        room = tuple(map(lanes.zeros, (word_count * lanes.WIDTH, TILE, lanes.WIDTH)))
         block = candidates[start : start + block_size]
         norms = row_norms(block)
         scales = lanes.zeros(block_size)
