@@ -32,6 +32,7 @@ from .embedding.base import Embedder as Embedder
 from .embedding.base import Embedding as Embedding
 from .embedding.base import Matrix as Matrix
 from .embedding.base import Pretrained as Pretrained
+from .embedding.geometry import all_dots as all_dots
 from .embedding.geometry import row_cosines as row_cosines
 from .embedding.geometry import row_dots as row_dots
 from .embedding.geometry import row_norms as row_norms

@@ -24,10 +24,10 @@ from wordbench import (
     Sheet,
     TableTask,
     TaskContext,
+    all_dots,
     row_norms,
     unit_rows,
 )
-from wordbench_tasks.shared.cosines import all_dots
 from wordbench_tasks.shared.phrases import embed_entries
 
 SETS = ("targ1", "targ2", "attr1", "attr2")

@@ -21,10 +21,10 @@ from wordbench import (
     Outcomes,
     TableTask,
     TaskContext,
+    all_dots,
     row_norms,
     unit_rows,
 )
-from wordbench_tasks.shared.cosines import all_dots
 from wordbench_tasks.shared.phrases import embed_entries
 
 COLUMNS = [Column("word", "term concept item"), Column("category", "class label group cluster", holds="label")]

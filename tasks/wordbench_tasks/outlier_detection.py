@@ -11,8 +11,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from wordbench import Column, Embedding, Mean, Metric, Outcomes, TableTask, TaskContext, row_norms, unit_rows
-from wordbench_tasks.shared.cosines import all_dots
+from wordbench import Column, Embedding, Mean, Metric, Outcomes, TableTask, TaskContext, all_dots, row_norms, unit_rows
 from wordbench_tasks.shared.phrases import embed_entries
 from wordbench_tasks.shared.word_lists import words_in
 

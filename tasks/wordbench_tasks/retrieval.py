@@ -23,11 +23,11 @@ from wordbench import (
     Table,
     TableTask,
     TaskContext,
+    all_dots,
     read_table,
     row_norms,
     unit_rows,
 )
-from wordbench_tasks.shared.cosines import all_dots
 
 DEPTH = 10
 GRADE = Column("score", "relevance grade rel label", holds="number")

@@ -22,11 +22,11 @@ from wordbench import (
     TableTask,
     TaskContext,
     WordVectors,
+    all_dots,
     parameter,
     row_norms,
     unit_rows,
 )
-from wordbench_tasks.shared.cosines import all_dots
 from wordbench_tasks.shared.phrases import embed_entries
 from wordbench_tasks.shared.word_lists import words_in
 

@@ -11,6 +11,7 @@ from wordbench.authoring.checks import IMPORT_CURE, PARAMETERS_CURE, Rules, requ
 from wordbench.authoring.embedder_trial import EmbedderTrial
 from wordbench.core.arrays import read_arrays
 from wordbench.embedding.base import Embedder, Matrix
+from wordbench.embedding.geometry import dense
 from wordbench.embedding.store import read_embedding
 from wordbench.embedding.word_vectors import WordVectors
 from wordbench.vectors.write import save_vectors
@@ -85,17 +86,17 @@ def vocabulary(trial: EmbedderTrial) -> None:
 )
 def known_words(trial: EmbedderTrial) -> None:
     embed = trial.embedding().embed_words
-    known = [word for word, row in zip(trial.words, _dense(embed(trial.words)), strict=True) if row.any()]
+    known = [word for word, row in zip(trial.words, dense(embed(trial.words)), strict=True) if row.any()]
     require(known, f"Every word came out as a zero row, even {trial.words[0]!r}.")
     if word := next((word for word in known if word.isascii() and word.islower()), None):
-        require(_dense(embed([word.upper()])).any(), f"It knows {word!r} and not {word.upper()!r}.")
+        require(dense(embed([word.upper()])).any(), f"It knows {word!r} and not {word.upper()!r}.")
 
 
 @RULES.add("Give an unknown word a zero row, or a vector built from its spelling: never a shared or borrowed one.")
 def unknown_words(trial: EmbedderTrial) -> None:
     embedding = trial.embedding()
     words = [*UNKNOWN, *trial.words, *list(() if embedding.vocabulary is None else embedding.vocabulary)[-1:]]
-    rows = _dense(embedding.embed_words(words))
+    rows = dense(embedding.embed_words(words))
     for index, word in enumerate(UNKNOWN):
         twins = [words[twin] for twin in np.flatnonzero((rows == rows[index]).all(axis=1)) if twin != index]
         require(not (rows[index].any() and twins), f"The unknown word {word!r} has the vector of {twins[:1]}.")
@@ -138,14 +139,14 @@ def any_order(trial: EmbedderTrial) -> None:
     for name, embed, strings in trial.methods():
         order = np.random.default_rng(0).permutation(len(strings))
         shuffled = embed([strings[index] for index in order])
-        require(_close(_dense(embed(strings))[order], shuffled), f"{name} gives other rows to shuffled input.")
+        require(_close(dense(embed(strings))[order], shuffled), f"{name} gives other rows to shuffled input.")
 
 
 @RULES.add("Make each row depend on its own string alone: take means, scales and weights from the corpus, in fit.")
 def any_batch(trial: EmbedderTrial) -> None:
     for name, embed, ordinary in trial.methods():
         strings = [UNKNOWN[0], *ordinary[:10]]
-        alone = np.vstack([_dense(embed([string])) for string in strings])
+        alone = np.vstack([dense(embed([string])) for string in strings])
         require(_close(embed(strings), alone), f"{name} gives a string another row alone than among others.")
 
 
@@ -179,14 +180,10 @@ def _require_rows(trial: EmbedderTrial, batch: list[str]) -> None:
         require(_is_finite(matrix), f"{name}({batch!r:.40}) holds NaN or infinity.")
 
 
-def _dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
-
-
 def _is_finite(matrix: Matrix) -> bool:
     return bool(np.isfinite(matrix.data if sparse.issparse(matrix) else matrix).all())
 
 
 def _close(left: Matrix, right: Matrix) -> bool:
-    left, right = (np.nan_to_num(_dense(matrix)) for matrix in (left, right))  # NaN has a check of its own
+    left, right = (np.nan_to_num(dense(matrix)) for matrix in (left, right))  # NaN has a check of its own
     return left.shape == right.shape and np.allclose(left, right, 0, _ROUNDING * np.abs(left).max(initial=0))

@@ -1,6 +1,5 @@
 """The `compare` and `check` commands."""
 
-import shutil
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 
 from wordbench.cli import options
 from wordbench.core.errors import InputError
-from wordbench.report.output import choose_format, emit, on_terminal
+from wordbench.report.output import choose_format, emit, wrap_width
 
 commands = typer.Typer()
 _SIDE_HELP = "A folder of records, a record, a vector file, or an embedder to train."
@@ -44,7 +43,7 @@ def compare(
         raise InputError("--top is for items and words. Add --show items or --show neighbors.")
     training = {"corpus": corpus, "seeds": seeds, "min_count": min_count, "threads": threads}
     sides = load_sides(a, b, training | {"tasks": tasks, "oov": oov, "protocol": protocol})
-    emit(Comparison(*sides, top or TOP).render(parts, chosen, _width(output)), output)
+    emit(Comparison(*sides, top or TOP).render(parts, chosen, wrap_width(output)), output)
 
 
 @commands.command()
@@ -73,7 +72,7 @@ def check(
     chosen = choose_format(format, output)
     minimums = dict(map(_minimum, minimum or ()))
     findings = Check(baseline, candidate, config, tolerance, minimums, junit, markdown, accept).run()
-    emit(render(findings, chosen, _width(output)), output)
+    emit(render(findings, chosen, wrap_width(output)), output)
     if not all(finding.passed for finding in findings):
         raise typer.Exit(1)
 
@@ -84,7 +83,3 @@ def _minimum(text: str) -> tuple[str, float]:
         return task.strip(), float(score if task else "")
     except ValueError:
         raise InputError(f"Cannot read --minimum {text!r}. Write it like simlex999=0.25.") from None
-
-
-def _width(output: Path | None) -> int | None:
-    return shutil.get_terminal_size().columns if on_terminal(output) else None

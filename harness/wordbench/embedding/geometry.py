@@ -4,6 +4,30 @@ import numpy as np
 
 from wordbench.embedding.base import Matrix
 
+_BLAS_ADVANTAGE = 200  # dense multiplications in the time of a sparse one
+_BLOCK_CELLS = 1 << 23
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
+
+
+def all_dots(left: Matrix, right: Matrix) -> np.ndarray:
+    """`left @ right.T` as a dense array. For unit rows, these are the cosines."""
+    if isinstance(left, np.ndarray):
+        return left @ right.T
+    # A sparse product costs each column the pairs of cells in it, so the fullest columns go through a dense one.
+    pairs = np.bincount(left.indices, minlength=left.shape[1]) * np.bincount(right.indices, minlength=left.shape[1])
+    rows = left.shape[0], right.shape[0]
+    is_full = pairs > rows[0] * rows[1] / _BLAS_ADVANTAGE + sum(rows)
+    if not is_full.any():
+        return (left @ right.T).toarray()
+    dots = (left[:, ~is_full] @ right[:, ~is_full].T).toarray()
+    full, step = np.flatnonzero(is_full), max(_BLOCK_CELLS // max(rows), 1)
+    for start in range(0, len(full), step):
+        dots += left[:, full[start : start + step]].toarray() @ right[:, full[start : start + step]].toarray().T
+    return dots
+
 
 def row_dots(left: Matrix, right: Matrix) -> np.ndarray:
     """The dot product of each row with its counterpart, in float64."""

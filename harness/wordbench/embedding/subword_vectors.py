@@ -31,6 +31,10 @@ class SubwordVectors(WordVectors):
         if self.ngrams.shape[1:] != self.matrix.shape[1:] or not len(self.ngrams):
             raise InputError(f"N-grams of shape {self.ngrams.shape} do not fit word vectors of shape {matrix.shape}.")
 
+    @property
+    def nbytes(self) -> int:
+        return super().nbytes + self.ngrams.nbytes
+
     def embed_words(self, words: Sequence[str]) -> Matrix:
         vectors = super().embed_words(words)
         unknown = [index for index in np.flatnonzero(self.rows(words) < 0).tolist() if words[index]]

@@ -37,6 +37,12 @@ class WordVectors(Embedding):
         self.vocabulary, self.matrix, self.tokenizer = vocabulary, matrix, tokenizer
         self.losses = tuple(map(float, losses))
 
+    @property
+    def nbytes(self) -> int:
+        matrix = self.matrix
+        arrays = [matrix] if isinstance(matrix, np.ndarray) else [matrix.data, matrix.indices, matrix.indptr]
+        return sum(array.nbytes for array in arrays)
+
     @staticmethod
     def fold(word: str) -> str:
         """The form that a word shares with its variants."""

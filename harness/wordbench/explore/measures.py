@@ -7,11 +7,10 @@ import numpy as np
 
 from wordbench.core.resources import format_size
 from wordbench.embedding.base import Matrix
-from wordbench.embedding.geometry import row_norms, unit_rows
+from wordbench.embedding.geometry import all_dots, row_norms, unit_rows
 from wordbench.embedding.postprocess import blocks, known_mean, principal_axes
 from wordbench.embedding.subword_vectors import SubwordVectors
 from wordbench.embedding.word_vectors import WordVectors
-from wordbench.explore.search import dense
 
 HUB_WORDS, SPARSE_HUB_WORDS, HUB_NEIGHBORS = 10_000, 2_000, 10
 
@@ -28,14 +27,12 @@ def measures(vectors: WordVectors, oddities: Mapping[str, int]) -> Iterator[Meas
     is_dense = isinstance(matrix, np.ndarray)
     norms = np.concatenate([row_norms(block) for block in _parts(matrix)])
     known = np.flatnonzero(norms)
-    arrays = [matrix] if is_dense else [matrix.data, matrix.indices, matrix.indptr]
-    size = sum(array.nbytes for array in arrays + ([vectors.ngrams] if isinstance(vectors, SubwordVectors) else []))
 
     yield Measure("words", len(words))
     yield Measure("dimensions", matrix.shape[1], "dense" if is_dense else f"sparse, {matrix.nnz:,} cells")
     if isinstance(vectors, SubwordVectors):
         yield Measure("n-gram buckets", len(vectors.ngrams), f"{vectors.min_n} to {vectors.max_n} characters")
-    yield Measure("bytes", size, format_size(size))
+    yield Measure("bytes", vectors.nbytes, format_size(vectors.nbytes))
     yield Measure("duplicate words", oddities.get("duplicates", 0) + len(words) - len(set(words)))
     yield Measure("undecodable words", oddities.get("undecodable", 0))
     yield Measure("case variants", len(set(words)) - len(set(map(vectors.fold, words))))
@@ -64,10 +61,9 @@ def _parts(matrix: Matrix) -> Iterator[Matrix]:
 def _hubs(vectors: WordVectors, rows: np.ndarray) -> Iterator[Measure]:
     """A hub is among the nearest neighbours of far more words than its share."""
     units, count = unit_rows(vectors.matrix[rows]), min(HUB_NEIGHBORS, len(rows) - 1)
-    across = units.T if isinstance(units, np.ndarray) else units.T.tocsr()
     occurrences = np.zeros(len(rows), np.int64)
-    for start in range(0, len(rows), 256):
-        similar = dense(units[start : start + 256] @ across)
+    for start in range(0, len(rows), 1000):
+        similar = all_dots(units[start : start + 1000], units)
         np.fill_diagonal(similar[:, start:], -np.inf)
         occurrences += np.bincount(np.argpartition(similar, -count)[:, -count:].ravel(), minlength=len(rows))
     spread = occurrences.std()

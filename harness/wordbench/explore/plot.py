@@ -9,7 +9,7 @@ import numpy as np
 from wordbench.core.errors import InputError
 from wordbench.core.terminal import printable
 from wordbench.embedding.base import Matrix
-from wordbench.explore.search import dense
+from wordbench.embedding.geometry import all_dots
 from wordbench.report.pictures import picture
 
 _MAX_WORDS = 1_000
@@ -20,7 +20,7 @@ def project(units: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """Each row's place, and the share of the variance along each axis. From the rows' dot products, so sparse too."""
     if not 2 <= units.shape[0] <= _MAX_WORDS:
         raise InputError(f"A plot takes from 2 to {_MAX_WORDS:,} words, not {units.shape[0]:,}.")
-    dots = dense(units @ units.T).astype(np.float64)
+    dots = all_dots(units, units).astype(np.float64)
     spreads, axes = np.linalg.eigh(dots - dots.mean(axis=0) - dots.mean(axis=1)[:, None] + dots.mean())
     spreads = spreads[::-1].clip(0)
     places = axes[:, ::-1][:, :2] * np.sqrt(spreads[:2])

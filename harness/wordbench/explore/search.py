@@ -7,16 +7,12 @@ import numpy as np
 
 from wordbench.core.errors import InputError
 from wordbench.embedding.base import Embedding, Matrix
-from wordbench.embedding.geometry import row_norms, unit_rows
+from wordbench.embedding.geometry import dense, row_norms, unit_rows
 from wordbench.embedding.postprocess import blocks
 from wordbench.embedding.word_vectors import WordVectors
 from wordbench.vectors.collector import quoted
 
 _SUGGEST_FROM = 30_000
-
-
-def dense(matrix: Matrix) -> np.ndarray:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def known_vectors(embedding: Embedding, words: Sequence[str]) -> Matrix:

@@ -151,5 +151,4 @@ def _verdict(pair: Pair, change: float | None, p: float | None) -> str:
 
 
 def _embeddings(side: Side, row: Row) -> list[Embedding]:
-    seeds = {record.embedder.seed: record.embedder for cell in row.cells.values() for record in cell.records}
-    return list(itertools.islice(filter(None, map(side.embedding, seeds.values())), _MOST_SEEDS))
+    return list(itertools.islice(filter(None, map(side.embedding, row.seeds)), _MOST_SEEDS))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordbench.embedding.base import Embedding, Matrix
-from wordbench.embedding.geometry import row_norms, unit_rows
+from wordbench.embedding.geometry import all_dots, row_norms, unit_rows
 from wordbench.embedding.word_vectors import WordVectors
 
 NEIGHBOURS = 10
@@ -57,19 +57,11 @@ def _shared_words(embeddings: Sequence[Embedding]) -> list[str]:
 
 def _nearest(vectors: Matrix) -> np.ndarray:
     """Words × neighbours, the nearest first."""
-    distances = -_cosines(unit_rows(vectors))
+    units = unit_rows(vectors)
+    distances = -all_dots(units, units)
     np.fill_diagonal(distances, np.inf)
     near = np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
     return np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1)
-
-
-def _cosines(units: Matrix) -> np.ndarray:
-    if isinstance(units, np.ndarray):
-        return units @ units.T
-    # A sparse product costs the square of each column's fill, so the fullest columns go through a dense one.
-    order = np.argsort(-np.bincount(units.indices, minlength=units.shape[1]))
-    full, rest = units[:, order[:8192]].toarray(), units[:, order[8192:]]
-    return full @ full.T + (rest @ rest.T).toarray()
 
 
 def _moved(one: np.ndarray, other: np.ndarray) -> np.ndarray:

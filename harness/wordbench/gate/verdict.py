@@ -10,6 +10,7 @@ from wordbench.gate.noise import Evidence, weigh_drops
 from wordbench.gate.pairing import Pair, Pairing, Unpaired
 from wordbench.records.folder import read_labels
 from wordbench.records.record import Record
+from wordbench.report.figures import listed
 from wordbench.stats.analysis import Cell
 from wordbench.stats.estimate import difference
 
@@ -124,11 +125,11 @@ def _below_minimum(cell: Cell, minimum: float | None) -> list[str]:
 
 def _unchecked(pairing: Pairing) -> InputError:
     missing = [f"{each.embedder} on {each.task}" for each in pairing.only_first]
-    listed = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" if len(missing) > 5 else "")
     others = ", ".join(list(dict.fromkeys(each.embedder for each in pairing.only_second))[:5])
     hint = (
         "" if pairing.rows else f" Where a side holds several embedders they are matched by name, and it has {others}."
     )
     return InputError(
-        f"The candidate has no result for {listed}.{hint} Run all that the baseline holds, or replace it with --accept."
+        f"The candidate has no result for {listed(missing, 5)}.{hint} "
+        "Run all that the baseline holds, or replace it with --accept."
     )

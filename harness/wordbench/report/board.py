@@ -96,14 +96,13 @@ class Board:
         return Column(record.task, record.scores.metric, record.scores.items, gap)
 
     def _entrant(self, row: Row) -> Entrant:
-        seeds = {record.embedder.seed: record.embedder for cell in row.cells.values() for record in cell.records}
         cells = []
         for task in self.tasks:
             source = row.cells.get(task.name)
             figures = _standing(self.analysis.standings(task.name), row.name, task.info.ranked)
             cells.append(Cell(**figures, reason=source.reason if source else "not run", source=source))
         overall = Cell(**_standing(self.analysis.overall, row.name, True), reason=self._why_unranked(row))
-        return Entrant(row.name, [seeds[seed] for seed in sorted(seeds, key=lambda seed: seed or 0)], cells, overall)
+        return Entrant(row.name, row.seeds, cells, overall)
 
     def _why_unranked(self, row: Row) -> str | None:
         if row.name in self.analysis.overall.estimates:

@@ -1,5 +1,6 @@
 """Which format a result takes, and where it goes."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -44,3 +45,8 @@ def emit(text: str, output: Path | None) -> None:
 
 def on_terminal(output: Path | None) -> bool:
     return output is None and sys.stdout.isatty()
+
+
+def wrap_width(output: Path | None) -> int | None:
+    """The terminal's. In a file or a pipe, a row stays one line."""
+    return shutil.get_terminal_size().columns if on_terminal(output) else None

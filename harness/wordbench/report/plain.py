@@ -4,7 +4,6 @@ import csv
 import io
 import logging
 import math
-import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from wordbench.report import escape
 from wordbench.report.grid import GUTTER, row_lines, width_of, wrap
-from wordbench.report.output import choose_format, emit, on_terminal
+from wordbench.report.output import choose_format, emit, wrap_width
 
 NARROWEST_TEXT = 12
 
@@ -30,8 +29,7 @@ def print_table(
     Notes stand under the table. JSON and CSV have no place for them, so there they go to standard error.
     """
     format = choose_format(format, output)
-    width = shutil.get_terminal_size().columns if on_terminal(output) else None
-    emit(format_table(columns, rows, format, notes=notes, width=width), output)
+    emit(format_table(columns, rows, format, notes=notes, width=wrap_width(output)), output)
     if format in ("json", "csv"):
         for note in notes:
             logging.getLogger("wordbench").info(escape.terminal(note))

@@ -2,12 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from wordbench.core.errors import InputError
 from wordbench.core.limits import MAX_GRID_JOBS
 from wordbench.core.plugin import format_value
+from wordbench.core.registry import Spec
 
 
 def refuse_large_grid(jobs: int) -> None:
@@ -28,6 +29,15 @@ def expand(table: Mapping[str, Any]) -> list[dict[str, Any]]:
     refuse_large_grid(grid_size(table))
     axes = {name: list({format_value(value): value for value in values}.values()) for name, values in axes.items()}
     return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+
+
+def variants(table: Mapping[str, Any], spec: Spec, plugin: type, stem: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The name to show and the parameters of each point of a table whose `use` is `spec`."""
+    name, axes = table.get("name"), {key: values for key, values in table.items() if key not in ("use", "name")}
+    for point in expand(axes):
+        varied = {key: value for key, value in point.items() if isinstance(axes[key], list | range)}
+        given = {key.replace("-", "_"): value for key, value in (spec.bound_to(plugin) | point).items()}
+        yield spell(name, varied) if name else spell(stem, spec.parameters | point), given
 
 
 def spell(name: str, parameters: Mapping[str, Any]) -> str:

@@ -19,7 +19,7 @@ from wordbench.corpus.corpus import Corpus
 from wordbench.embedding.base import Embedder, Embedding, Pretrained
 from wordbench.embedding.postprocess import Postprocess
 from wordbench.embedding.word_vectors import WordVectors
-from wordbench.runner.grids import expand, spell
+from wordbench.runner.grids import spell, variants
 from wordbench.runner.source_code import code_digest
 from wordbench.vectors.memory import as_embedding
 from wordbench.vectors.source import VectorFile
@@ -112,7 +112,7 @@ def _sources(entry: Any, name: str | None) -> Iterator[tuple[str, str, Embedder 
     if isinstance(entry, str | os.PathLike):
         entry = {"use": os.fspath(entry)}
     if isinstance(entry, Mapping) and isinstance(entry.get("use"), str):
-        yield from _from_table(dict(entry), name)
+        yield from _from_table({"name": name, **entry})
         return
     if isinstance(entry, type) and issubclass(entry, Embedder | Pretrained):
         entry = entry.create({})
@@ -125,27 +125,19 @@ def _sources(entry: Any, name: str | None) -> Iterator[tuple[str, str, Embedder 
         raise InputError(f"{entry!r:.60} is not an embedder. Give a name, a path, an Embedder, or a table with 'use'.")
 
 
-def _from_table(table: dict[str, Any], name: str | None) -> Iterator[tuple[str, str, Any, Postprocess]]:
-    text, name = table.pop("use"), table.pop("name", name)
-    if (spec := _file_spec(text)) is not None:
+def _from_table(table: Mapping[str, Any]) -> Iterator[tuple[str, str, Any, Postprocess]]:
+    if (spec := _file_spec(table["use"])) is not None:
         kind: Any = VectorFile
         plugin, stem = "file", Path(spec.argument or "").name
     else:
-        spec = parse_spec(text)
+        spec = parse_spec(table["use"])
         kind = load_plugin(EMBEDDERS, spec.name, (Embedder, Pretrained))
         plugin = Path(spec.name).name
         stem = f"{plugin}:{spec.argument}" if spec.argument else plugin
     steps = {step.name for step in dataclasses.fields(Postprocess)} - {own.name for own in dataclasses.fields(kind)}
-    for point in expand(table):
-        given = {key.replace("-", "_"): value for key, value in (spec.bound_to(kind) | point).items()}
+    for label, given in variants(table, spec, kind, stem):
         postprocess = Postprocess.create({step: given.pop(step) for step in steps & given.keys()})
-        varied = {key: value for key, value in point.items() if isinstance(table[key], list | range)}
-        yield (
-            spell(name, varied) if name else spell(stem, spec.parameters | point),
-            plugin,
-            kind.create(given),
-            postprocess,
-        )
+        yield label, plugin, kind.create(given), postprocess
 
 
 def _file_spec(text: str) -> Spec | None:

@@ -12,7 +12,7 @@ from wordbench.data.catalogue import data_sets, suites
 from wordbench.data.task import DataTask
 from wordbench.evaluation.task import Task
 from wordbench.records.record import TaskInfo
-from wordbench.runner.grids import expand, spell
+from wordbench.runner.grids import spell, variants
 from wordbench.runner.source_code import code_digest
 
 
@@ -37,10 +37,10 @@ def resolve_tasks(entry: Any) -> list[NamedTask]:
     if isinstance(entry, Task):
         plugin, changed = registered_name(TASKS, type(entry)), entry.changed_parameters
         return [_named(spell(_stem(plugin, changed.pop(entry.argument or "", None)), changed), plugin, entry)]
-    table = dict(entry) if isinstance(entry, Mapping) else {"use": entry}
+    table = entry if isinstance(entry, Mapping) else {"use": entry}
     if not isinstance(table.get("use"), str):
         raise InputError(f"{entry!r:.60} is not a task. Give a name, KIND:PATH, a Task, or a table with 'use'.")
-    spec, name = parse_spec(table.pop("use")), table.pop("name", None)
+    spec = parse_spec(table["use"])
     if (data_set := data_sets().get(spec.name.lower())) and spec.argument is None:
         spec = spec._replace(name=data_set.kind, argument=data_set.name)
     elif spec.name.lower() in suites():
@@ -50,12 +50,8 @@ def resolve_tasks(entry: Any) -> list[NamedTask]:
             raise InputError(f"Say what kind of task {spec.name} is, as in similarity:{spec.name}.")
         raise unknown_name("task", spec.name, [*data_sets(), *suites(), *installed(TASKS)])
     kind, plugin = load_plugin(TASKS, spec.name, (Task,)), Path(spec.name).name
-    named = []
-    for point in expand(table):
-        varied = {key: value for key, value in point.items() if isinstance(table[key], list)}
-        label = spell(name, varied) if name else spell(_stem(plugin, spec.argument), spec.parameters | point)
-        named.append(_named(label, plugin, kind.create(spec.bound_to(kind) | point)))
-    return named
+    points = variants(table, spec, kind, _stem(plugin, spec.argument))
+    return [_named(label, plugin, kind.create(given)) for label, given in points]
 
 
 def _stem(plugin: str, argument: str | None) -> str:

@@ -17,7 +17,6 @@ from wordbench.corpus.corpus import Corpus
 from wordbench.embedding.base import Embedder, Embedding, Matrix
 from wordbench.embedding.postprocess import Postprocess
 from wordbench.embedding.store import can_store, read_embedding, write_embedding
-from wordbench.embedding.subword_vectors import SubwordVectors
 from wordbench.embedding.word_vectors import WordVectors
 from wordbench.records.record import CorpusInfo, EmbedderInfo
 from wordbench.runner.models import Model
@@ -58,7 +57,7 @@ def obtain_embedding(model: Model, seed: int | None, context: Context) -> tuple[
         threads=threads,
         words=None if embedding.vocabulary is None else len(embedding.vocabulary),
         dimensions=embedding.embed_words(["a"]).shape[1],
-        bytes=_size(embedding),
+        bytes=embedding.nbytes if isinstance(embedding, WordVectors) else None,
         losses=[float(loss) for loss in embedding.losses],
         cache_key=key,
         code=model.code,
@@ -96,16 +95,6 @@ def _fit(model: Model, embedder: Embedder, key: str, context: Context) -> tuple[
     if can_store(embedding):
         Cache().store(SHELF, key, write)
     return embedding, seconds, context.threads
-
-
-def _size(embedding: Embedding) -> int | None:
-    if not isinstance(embedding, WordVectors):
-        return None
-    matrix = embedding.matrix
-    arrays = [matrix] if isinstance(matrix, np.ndarray) else [matrix.data, matrix.indices, matrix.indptr]
-    if isinstance(embedding, SubwordVectors):
-        arrays.append(embedding.ngrams)
-    return sum(array.nbytes for array in arrays)
 
 
 def _checked(embedding: object, *, scan: bool) -> Embedding:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from wordbench.stats.comparable import require_comparable
 from wordbench.stats.correlation import Correlation, rank_correlation
 from wordbench.stats.estimate import Estimate, weighted_mean
 from wordbench.stats.standings import Standings
+
+Seeded = TypeVar("Seeded", Record, EmbedderInfo)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,11 @@ class Row:
     name: str  # unique among the rows
     embedder: EmbedderInfo  # that of one of its seeds
     cells: dict[str, Cell] = field(default_factory=dict)  # by task name; a task that was not run is absent
+
+    @property
+    def seeds(self) -> list[EmbedderInfo]:
+        found = {record.embedder.seed: record.embedder for cell in self.cells.values() for record in cell.records}
+        return _by_seed(found)
 
     def estimate(self, task: str) -> Estimate | None:
         return self.cells[task].estimate if task in self.cells else None
@@ -160,7 +168,7 @@ def group_rows(records: Iterable[Record]) -> list[Row]:
     ]
 
 
-def _by_seed(seeds: dict[int | None, Record]) -> list[Record]:
+def _by_seed(seeds: dict[int | None, Seeded]) -> list[Seeded]:
     return [seeds[seed] for seed in sorted(seeds, key=lambda seed: -1 if seed is None else seed)]
 
 

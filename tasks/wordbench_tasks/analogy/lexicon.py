@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordbench import Embedding, Matrix, WordVectors, row_norms, unit_rows
+from wordbench import Embedding, Matrix, WordVectors, all_dots, row_norms, unit_rows
 from wordbench_tasks.analogy.questions import Questions
 
 NOISE_POOL = 30_000  # random words come from this many of the most frequent
@@ -63,5 +63,4 @@ class Lexicon:
     def cosines(self, words: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """Of some words with some candidates, or with each other."""
         others = self.vectors[words] if rows is None else unit_rows(self.candidates.matrix[rows])
-        products = self.vectors[words] @ others.T
-        return np.asarray(products if isinstance(products, np.ndarray) else products.toarray(), np.float64)
+        return all_dots(self.vectors[words], others).astype(np.float64)
