@@ -23,7 +23,8 @@ def new(
     from wordbench.authoring.scaffold import new_plugin
 
     new_plugin(kind, name)
-    print(f"Wrote ./{name}. Next:\n\n  pip install -e ./{name}\n  wordbench run -{kind[0]} {name}\n  pytest {name}")
+    steps = f'pip install -e "./{name}[test]"', f"wordbench run -{kind[0]} {name}", f"pytest {name}"
+    print(f"Wrote ./{name}. Next:\n", *steps, sep="\n  ")
 
 
 @commands.command()

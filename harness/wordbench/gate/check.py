@@ -61,7 +61,7 @@ class Check:
             findings = self._judge(candidate, limits)
         removed = replace_records(self.baseline, self.candidate)
         dropped = f" Earlier records that had no successor, now removed: {removed}." if removed else ""
-        log.info(f"The baseline {self.baseline} now holds the candidate's records.{dropped}")
+        log.info(f"The candidate's records are now the baseline, in {self.baseline}.{dropped}")
         return [replace(finding, verdict="accepted", reasons=[], items=[]) for finding in findings]
 
     def _refuse_nesting(self) -> None:
