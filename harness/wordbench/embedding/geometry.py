@@ -33,14 +33,19 @@ def row_dots(left: Matrix, right: Matrix) -> np.ndarray:
     """The dot product of each row with its counterpart, in float64."""
     if isinstance(left, np.ndarray):
         return np.einsum("ij,ij->i", left, right, dtype=np.float64)
-    return np.asarray(left.astype(np.float64).multiply(right).sum(axis=1)).ravel()
+    if isinstance(right, np.ndarray) or left.shape != right.shape:
+        return np.asarray(left.astype(np.float64).multiply(right).sum(axis=1)).ravel()
+    from wordbench.embedding import sparse_rows
+
+    return sparse_rows.dots(left, right)
 
 
 def row_norms(matrix: Matrix) -> np.ndarray:
     if isinstance(matrix, np.ndarray):
         return np.sqrt(row_dots(matrix, matrix))
-    squares = np.append(np.square(matrix.data, dtype=np.float64), 0)
-    return np.sqrt(np.add.reduceat(squares, matrix.indptr[:-1]) * (np.diff(matrix.indptr) > 0))
+    from wordbench.embedding import sparse_rows
+
+    return np.sqrt(sparse_rows.squares(matrix))
 
 
 def row_cosines(left: Matrix, right: Matrix) -> np.ndarray:

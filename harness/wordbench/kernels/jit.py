@@ -39,7 +39,9 @@ def inline(function: Function) -> Function:
 
 @functools.cache
 def _announce() -> None:
-    logging.getLogger("wordbench").info("Compiling kernels for this processor. Each is compiled once, when it is first needed.")
+    logging.getLogger("wordbench").info(
+        "Compiling kernels for this processor. Each is compiled once, when it is first needed."
+    )
 
 
 def _module_digest(name: str) -> str:
