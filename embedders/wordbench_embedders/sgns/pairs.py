@@ -49,28 +49,28 @@ class PairSource:
     def _episode(self, slices: np.ndarray, seed: int, random: np.random.Generator, context: Context) -> Episode:
         noise, noise_weights = self.parts.noise(random)
         rows, part, parts = np.append(self.parts.rows, np.int32(-1)), self.parts.of_row, self.parts.count
-        cursors = np.zeros((len(slices), parts**2), np.int64)
         window_seeds = random.integers(2**63, size=len(slices)).tolist()
+        groups = np.array_split(np.arange(len(slices)), min(2 * context.threads, len(slices)))
+        cursors = np.zeros((len(groups), parts**2), np.int64)  # a block's pairs keep the order of the slices
         texts: dict[int, tuple[np.ndarray, int]] = {}
 
-        def count(group: np.ndarray) -> None:
-            for index in group:
+        def count(group: int) -> None:
+            for index in groups[group]:
                 start, stop = self._edges[slices[index] : slices[index] + 2]
                 kept = np.empty(stop - start + self._window + 1, np.int32)
                 texts[index] = kept, _subsample(self._ids, start, stop, self._keep, rows, self._window, seed, kept)
             place(group, self._buffer[:0])
 
-        def place(group: np.ndarray, pairs: np.ndarray) -> None:
-            for index in group:
-                _deal_pairs(*texts[index], part, parts, self._window, window_seeds[index], cursors[index], pairs)
+        def place(group: int, pairs: np.ndarray) -> None:
+            for index in groups[group]:
+                _deal_pairs(*texts[index], part, parts, self._window, window_seeds[index], cursors[group], pairs)
 
-        groups = np.array_split(np.arange(len(slices)), min(2 * context.threads, len(slices)))
-        context.map(count, groups)
+        context.map(count, range(len(groups)))
         starts = np.append(0, cursors.sum(axis=0).cumsum())
         cursors[:] = starts[:-1] + cursors.cumsum(axis=0) - cursors
         if len(self._buffer) < starts[-1]:
             self._buffer = np.empty((starts[-1] * 9 // 8, 2), np.int32)
-        context.map(lambda group: place(group, self._buffer), groups)
+        context.map(lambda group: place(group, self._buffer), range(len(groups)))
         return Episode(self._buffer[: starts[-1]], starts, noise, noise_weights)
 
 

@@ -1,6 +1,8 @@
 """The `wordbench` command: its subcommands, and how errors become exit statuses."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import sys
@@ -32,6 +34,9 @@ class _StandardError(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         stop_promptly_on_interrupt()
+        # Imports make a million objects that last, and looking for cycles among them takes a tenth of a short command.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         if {"run", "eval", "train"}.intersection(sys.argv[1:2]):
             os.environ["OPENBLAS_NUM_THREADS"] = "1"  # jobs hold BLAS to one thread, and it is quickest to start so
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
