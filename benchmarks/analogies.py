@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
-from timing import glove_6b
+from timing import glove_6b, in_turn
 
 from wordbench import TaskContext, WordVectors
 from wordbench_tasks.analogy import Analogy
@@ -47,7 +47,9 @@ def measure() -> list[dict[str, Any]]:
         return float(keyed.evaluate_word_analogies(path)[0])
 
     with_wordbench(size=1000)
-    ours, plain = traced_run(with_wordbench), traced_run(lambda: with_wordbench(diagnostics=False))
+    ours, plain = in_turn(
+        lambda: traced_run(with_wordbench), lambda: traced_run(lambda: with_wordbench(diagnostics=False))
+    )
     keyed = KeyedVectors(matrix.shape[1])
     keyed.add_vectors(words, matrix)
     questions = Analogy("google-analogy").file()

@@ -5,11 +5,11 @@ and with its kernel compiled. Quality is the share of the numbers that equal gen
 """
 
 import sys
-import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from timing import Row, glove_6b, run_process, timed
+from timing import Row, glove_6b, in_turn, run_process, timed
 
 WORK = "Loading GloVe 6B 50d as text"
 
@@ -60,18 +60,18 @@ def measure(folder: Path) -> list[Row]:
 
     from wordbench import save_vectors
 
+    cache = folder / "loading-cache"
     path = folder / "glove.6B.50d.vec"  # with a header: without one, gensim reads the file twice
     save_vectors(glove_6b(), path)
-    run_process([sys.executable, __file__, "wordbench", path])  # compiles
-    rows = []
-    with tempfile.TemporaryDirectory() as cache:
-        for tool in TOOLS:
-            figures, seconds = run_process([sys.executable, __file__, tool, path], WORDBENCH_CACHE=cache)
-            equal = np.load(f"{path}.{tool}.npy") == np.load(f"{path}.gensim.npy")
-            rows.append(
-                {"work": WORK, "tool": tool, **figures, "seconds": float(seconds), "quality": float(equal.mean())}
-            )
-    return rows
+    run_process([sys.executable, __file__, "wordbench", path], WORDBENCH_CACHE=cache)  # also compiles
+
+    def load(tool: str, **variables: Any) -> Row:
+        figures, seconds = run_process([sys.executable, __file__, tool, path], **variables)
+        equal = np.load(f"{path}.{tool}.npy") == np.load(f"{path}.gensim.npy")
+        return {"work": WORK, "tool": tool, **figures, "seconds": float(seconds), "quality": float(equal.mean())}
+
+    fresh = [partial(load, tool) for tool in ("gensim", "pyarrow", "wordbench")]
+    return in_turn(*fresh, partial(load, "wordbench, cached", WORDBENCH_CACHE=cache))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Runs wordbench and its peers in turn, and prints time, peak memory and quality side by side.
 
-    python benchmarks/speed.py CORPUS [WORK...] [--keep DIR]
+    python benchmarks/speed.py CORPUS [WORK...] [--chinese CORPUS] [--keep DIR]
 
 Run nothing else meanwhile. docs/speed.md has the method and the latest output.
 """
@@ -34,6 +34,7 @@ WORKS = {
     "commands": everyday.measure_commands,
     "standard": everyday.measure_standard,
     "settings": everyday.measure_settings,
+    "leaderboard": everyday.measure_leaderboard,
     "scale": scale.measure,
 }
 
@@ -41,6 +42,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, help="uncompressed English text, a document to a line")
     parser.add_argument("works", nargs="*", metavar="WORK", help=f"any of {', '.join(WORKS)}; by default all")
+    parser.add_argument("--chinese", type=Path, metavar="CORPUS", help="also time this unsegmented Chinese text")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the trained vectors in this folder")
     arguments = parser.parse_args()
     if unknown := set(arguments.works) - WORKS.keys():
@@ -52,3 +54,5 @@ if __name__ == "__main__":
         print("| Work | Tool | Seconds | Speed | Peak MB | Quality |\n|---|---|--:|--:|--:|---|")
         for name in arguments.works or WORKS:
             show(WORKS[name](arguments.corpus, folder))
+        if arguments.chinese:
+            show(everyday.measure_chinese(arguments.chinese, folder))

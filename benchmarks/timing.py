@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,12 @@ def run_process(command: list[Any], **variables: Any) -> tuple[Row, str]:
 def timed(work: Any) -> tuple[Any, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start
+
+
+def in_turn(*measurements: Callable[[], Row], rounds: int = 5) -> list[Row]:
+    """Each measurement's median run. They take turns, so that a slow spell of the machine meets them all."""
+    runs = zip(*([measure() for measure in measurements] for _ in range(rounds)), strict=True)
+    return [sorted(rows, key=lambda row: row["seconds"])[rounds // 2] for rows in runs]
 
 
 def glove_6b() -> tuple[list[str], Any]:

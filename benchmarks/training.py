@@ -7,11 +7,13 @@ tokenised. A trainer's time is that of its whole process; the other steps are ti
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from timing import WORDBENCH, Row, run_process, timed
+from timing import WORDBENCH, Row, in_turn, run_process, timed
 
 import wordbench
 
@@ -38,11 +40,18 @@ def trained(work: str, tool: str, command: list[Any], vectors: Path, **variables
     return {"work": work, "tool": tool, **run_process([*command, vectors], **variables)[0], "quality": quality(vectors)}
 
 
-def ours(work: str, tool: str, spec: str, corpus: Path, vectors: Path, *options: Any, **variables: str) -> Row:
+def ours(
+    work: str, tool: str, spec: str, corpus: Path, vectors: Path, *options: Any, **variables: str
+) -> Callable[[], Row]:
+    """A measurement whose kernels are compiled."""
     brief = re.sub(r"epochs=\d+", "epochs=1", spec)
-    run_process([*WORDBENCH, "train", "--corpus", corpus, "-e", brief, "-o", vectors], **variables)  # compiles
+    run_process([*WORDBENCH, "train", "--corpus", corpus, "-e", brief, "-o", vectors], **variables)
     command = [*WORDBENCH, "train", "--corpus", corpus, "-e", spec, *options, "-o"]
-    return trained(work, tool, command, vectors, **variables)
+    return partial(trained, work, tool, command, vectors, **variables)
+
+
+def on_all_threads_and_one(work: str, *job: Any) -> list[Callable[[], Row]]:
+    return [ours(work, "wordbench", *job), ours(work, "wordbench, one thread", *job, "--threads", 1)]
 
 
 def step(work: str, tool: str, function: Any, *arguments: Any) -> Row:
@@ -55,32 +64,30 @@ def measure_sgns(corpus: Path, folder: Path) -> list[Row]:
     from llvmlite.binding import get_host_cpu_features
 
     peer, vectors = [sys.executable, __file__, "gensim_sgns", tokenised(corpus, folder)], folder / "sgns.bin"
-    rows = [trained("SGNS", "gensim", peer, folder / "gensim.bin"), ours("SGNS", "wordbench", SGNS, corpus, vectors)]
-    rows.append(ours("SGNS", "wordbench, one thread", SGNS, corpus, vectors, "--threads", 1))
+    own = on_all_threads_and_one("SGNS", SGNS, corpus, vectors)
     if get_host_cpu_features().get("avx512f"):
         avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2"}
-        rows.append(ours("SGNS", "wordbench, AVX2 alone", SGNS, corpus, vectors, **avx2))
-    return rows
+        own.append(ours("SGNS", "wordbench, AVX2 alone", SGNS, corpus, vectors, **avx2))
+    return [trained("SGNS", "gensim", peer, folder / "gensim.bin"), *in_turn(*own)]
 
 
 def measure_glove(corpus: Path, folder: Path) -> list[Row]:
     peer, vectors = [sys.executable, __file__, "bicleaner_glove", tokenised(corpus, folder)], folder / "glove.bin"
-    return [
-        trained("GloVe", "bicleaner-ai-glove", peer, folder / "bicleaner.bin"),
-        ours("GloVe", "wordbench", GLOVE, corpus, vectors),
-        ours("GloVe", "wordbench, one thread", GLOVE, corpus, vectors, "--threads", 1),
-    ]
+    own = on_all_threads_and_one("GloVe", GLOVE, corpus, vectors)
+    return [trained("GloVe", "bicleaner-ai-glove", peer, folder / "bicleaner.bin"), *in_turn(*own)]
 
 
 def measure_vocabulary(corpus: Path, folder: Path) -> list[Row]:
     work = "Tokenising and vocabulary"
-    theirs = step(work, "gensim, vocabulary alone", gensim_vocabulary, tokenised(corpus, folder))
-    return [theirs, step(work, "wordbench", our_vocabulary, corpus)]
+    theirs = partial(step, work, "gensim, vocabulary alone", gensim_vocabulary, tokenised(corpus, folder))
+    return in_turn(theirs, partial(step, work, "wordbench", our_vocabulary, corpus))
 
 
 def measure_counting(corpus: Path, folder: Path) -> list[Row]:
     work = "Counting from ids, window 5"
-    return [step(work, "SciPy", scipy_counts, corpus), step(work, "wordbench", our_counts, corpus)]
+    return in_turn(
+        partial(step, work, "SciPy", scipy_counts, corpus), partial(step, work, "wordbench", our_counts, corpus)
+    )
 
 
 def measure_svd(corpus: Path, folder: Path) -> list[Row]:
@@ -89,7 +96,7 @@ def measure_svd(corpus: Path, folder: Path) -> list[Row]:
     for row in rows:
         overlap = np.load(folder / f"{tools[row['tool']]}.npy").astype(float).T @ np.load(folder / "arpack.npy")
         row["quality"] = f"overlap {np.square(overlap).sum() / len(overlap):.4f}"
-    whole = ours("PPMI-SVD from text", "wordbench", SVD, corpus, folder / "svd.bin")
+    whole = ours("PPMI-SVD from text", "wordbench", SVD, corpus, folder / "svd.bin")()
     return [*sorted(rows[:2], key=lambda row: row["seconds"]), rows[2], whole]
 
 
