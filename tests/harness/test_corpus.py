@@ -3,6 +3,7 @@ import csv
 import gzip
 import json
 import lzma
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -208,3 +209,15 @@ def test_text8_comes_through_gensims_downloader(monkeypatch, tmp_path):
     monkeypatch.setattr(downloader, "load", lambda name, return_path: open(tmp_path / "offline"))  # noqa: PTH123, SIM115
     with pytest.raises(InputError, match="--corpus sample"):
         wordbench.Corpus("text8")
+
+
+def test_chinese_runs_are_segmented_as_each_would_be_alone():
+    import regex
+    import rjieba
+
+    han = regex.findall(r"\p{Han}", "".join(map(chr, range(0x2E80, 0x32000))))
+    odd = [letter for letter in han if letter.isalnum() and not "一" <= letter <= "鿕"]
+    random, common = np.random.default_rng(0), ["北京", "大学", "研究", "生命", "的"]
+    runs = ["".join(random.choice([*common, odd[at], odd[-at], "々", "〇"], 4)) for at in range(0, len(odd), 97)]
+    runs = [unicodedata.normalize("NFC", run) for run in runs]
+    assert Tokenizer()("，a ".join(runs)) == [token for run in runs for token in [*rjieba.cut(run), "a"]][:-1]

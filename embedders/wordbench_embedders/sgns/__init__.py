@@ -9,7 +9,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -24,6 +24,8 @@ SAFE_PULL = 0.75
 @dataclass(frozen=True)
 class Sgns(Embedder):
     """Skip-gram with negative sampling (word2vec)."""
+
+    version: ClassVar[int] = 2
 
     dim: int = parameter(100, "dimensions", minimum=1, maximum=MAX_DIMENSIONS)
     window: int = parameter(
