@@ -20,10 +20,10 @@ def dots(left: Matrix, right: Matrix) -> np.ndarray:
     return sums
 
 
-def _cells(matrix: Matrix) -> list[np.ndarray]:
+def _cells(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Read-only like those of a mapped file, so that one compilation serves both."""
     rows = matrix.tocsr()
-    arrays = [rows.indptr.astype(np.int64), rows.indices.view(), rows.data.view()]
+    arrays = rows.indptr.astype(np.int64), rows.indices.view(), rows.data.view()
     for array in arrays:
         array.flags.writeable = False
     return arrays
