@@ -176,7 +176,7 @@ def test_settings_outside_the_fields_are_refused():
 
 OWN_EMBEDDING = "class Own(Embedding):\n    def embed_words(self, words): return np.full((len(words), 2), np.nan)"
 IMPORT_FAULTS = [
-    ({"top": "import not_installed"}, "No module named 'not_installed' (bad.py, line 6)"),
+    ({"top": "import no_such_module"}, "No module named 'no_such_module' (bad.py, line 6)"),
     ({"top": "def broken(:"}, "SyntaxError"),
     ({"top": "sys.exit(0)"}, "SystemExit"),
 ]
