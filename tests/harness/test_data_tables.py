@@ -56,7 +56,7 @@ FORMS = {
     "title": delimited(";", before="Our pairs, second round;;\n;;\n"),
     "title and no header": delimited(",", header=False, before="Our pairs\n\n"),
     "foreign header": delimited(";", header=False, before="Wort A;Wort B;Ähnlichkeit\n"),
-    "empty rows": delimited(",", ending="\n,,\n\n"),
+    "empty rows": delimited(",").replace("\n", "\n,,\n\n"),
     "extra columns": delimited(",", extra=True),
     "unquoted tabs": unquoted("\t"),
     "unquoted commas": unquoted(","),
