@@ -57,7 +57,9 @@ def encode(text: Text, tokenizer: Tokenizer, writer: ArrayWriter, context: Conte
 def _tokenise(chunks: Numbering, tokenizer: Tokenizer) -> bytes:
     """A line for each chunk, with its tokens between spaces."""
     spelling, starts = chunks.spelling.tobytes(), chunks.starts
-    unusual = np.flatnonzero(np.maximum.reduceat(chunks.spelling, starts[:-1]) > 127)
+    past_ascii = chunks.spelling > 127
+    owners = np.searchsorted(starts, np.flatnonzero(np.diff(past_ascii, prepend=False) & past_ascii), "right") - 1
+    unusual = owners[np.diff(owners, prepend=-1) > 0]
     edges = [0, *np.column_stack([starts[unusual], starts[unusual + 1] - 1]).ravel().tolist(), len(spelling)]
     pieces = [spelling[start:stop] for start, stop in itertools.pairwise(edges)]  # every second one is unusual
     for first in range(1, len(pieces) - 1, 2 * _BATCH):
@@ -123,19 +125,24 @@ def _slabs(blocks: Iterable[bytes]) -> Iterator[bytes]:
 def _translator(sizes: np.ndarray, ids: np.ndarray) -> Callable[[np.ndarray, int], np.ndarray]:
     """A function that replaces each number in a stream by its `sizes` ids, given a bound on the gain in length."""
     starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.uint32)
+    sole = np.full(len(sizes) + 1, END, np.int32)  # for number + 1, its id if it has just one
+    sole[1:][sizes == 1] = ids[starts[:-1][sizes == 1]]
 
     def translate(stream: np.ndarray, growth: int) -> np.ndarray:
         out = np.empty(len(stream) + growth, np.int32)
-        return out[: _expand(stream, starts, ids, out)]
+        return out[: _expand(stream, sole, starts, ids, out)]
 
     return translate
 
 
 @kernel
-def _expand(stream: np.ndarray, starts: np.ndarray, ids: np.ndarray, out: np.ndarray) -> int:
+def _expand(stream: np.ndarray, sole: np.ndarray, starts: np.ndarray, ids: np.ndarray, out: np.ndarray) -> int:
     length, in_document = 0, True
     for number in stream:
-        if number != END:
+        if sole[np.uint32(number + 1)] != END:
+            out[np.uint64(length)], in_document = sole[np.uint32(number + 1)], True
+            length += 1
+        elif number != END:
             for at in range(starts[np.uint32(number)], starts[np.uint32(number + 1)]):
                 out[np.uint64(length)] = ids[at]
                 length += 1

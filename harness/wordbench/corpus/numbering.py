@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from wordbench.kernels import inline, kernel, lanes
+from wordbench.kernels import kernel, lanes
 
 END = -1  # stands for a line end
 SPACE, NEWLINE = 0, 10
 _WINDOW = 1 << 13  # bytes whose runs are found, then hashed, then looked up: each pass is free of surprises
+_FIRST_BYTES = np.array([(1 << 8 * min(max(count, 0), 8)) - 1 for count in range(-8, 17)], np.uint64)  # masks
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -15,6 +16,7 @@ class Numbering:
 
     def __init__(self, letters: np.ndarray, expected: int = 0) -> None:
         self._letters = letters
+        self._kinds = letters + 256 * ((letters == SPACE) | (letters == NEWLINE)).astype(np.uint32)  # 256 ends a run
         self.size = 0
         # A slot holds a run's first 16 bytes, its length and number, and its count.
         self._table = lanes.zeros(1 << (2 * expected + 2 * _WINDOW).bit_length(), 8).view(np.uint64)
@@ -31,7 +33,7 @@ class Numbering:
         scratch = np.empty(_WINDOW + 1, np.int64), np.empty((_WINDOW, 4), np.uint64)
         while True:
             known = self._table, self._slots, self._spelling, self._starts
-            _number(raw, self._letters, clean, words, *scratch, *known, state, stream)
+            _number(raw, self._kinds, clean, words, *scratch, *known, state, stream)
             read, _, written, self.size = state.tolist()
             if read == len(raw):
                 return stream[:written]
@@ -62,16 +64,10 @@ def _enlarged(array: np.ndarray, extra: int) -> np.ndarray:
     return larger
 
 
-@inline
-def _first_bytes(word: np.uint64, count: int) -> np.uint64:
-    half = np.uint64(4 * min(max(count, 0), 8))  # in two shifts, as one of 64 bits is undefined
-    return word & ~(~np.uint64(0) << half << half)
-
-
 @kernel
 def _number(
     raw: np.ndarray,
-    letters: np.ndarray,
+    kinds: np.ndarray,
     clean: np.ndarray,
     words: np.ndarray,
     stops: np.ndarray,
@@ -88,18 +84,16 @@ def _number(
     mask = np.uint64(len(table) - 1)
     while read < len(raw) and 2 * size + _WINDOW < len(table):
         found, edge = 0, min(read + _WINDOW, len(raw))
-        for at in range(read, edge):
-            letter = letters[raw[np.uint64(at)]]
-            clean[np.uint64(at)], stops[np.uint64(found)] = letter, at
-            found += (letter == SPACE) | (letter == NEWLINE)
+        for at in range(np.uint64(read), np.uint64(edge)):
+            kind = kinds[raw[at]]
+            clean[at], stops[np.uint64(found)] = kind, at
+            found += kind >> 8
         read, runs = edge, 0
-        for index in range(found):
+        for index in range(np.uint64(found)):
             stop = stops[index]
             length = stop - start
-            low, high = (
-                _first_bytes(words[np.uint64(start)], length),
-                _first_bytes(words[np.uint64(start + 8)], length - 8),
-            )
+            low = words[np.uint64(start)] & _FIRST_BYTES[np.uint64(min(length, 16) + 8)]
+            high = words[np.uint64(start + 8)] & _FIRST_BYTES[np.uint64(min(length, 16))]
             mixed = (low * _MIXER + high) * _MIXER
             for at in range(start + 16, stop):
                 mixed = (mixed + clean[at]) * _MIXER
@@ -108,9 +102,16 @@ def _number(
             keys[run, 0], keys[run, 1], keys[run, 2], keys[run, 3] = low, high, slot, stop << 32 | length
             runs += (length > 0) | (clean[np.uint64(stop)] == NEWLINE)
             start = stop + 1
-        for index in range(runs):
+        for index in range(np.uint64(runs)):
             low, high, slot = keys[index, 0], keys[index, 1], keys[index, 2]
             stop, length = np.int64(keys[index, 3]) >> 32, np.int64(np.uint32(keys[index, 3]))
+            entry, ends_line = np.int64(table[slot, 2]), clean[np.uint64(stop)] == NEWLINE
+            same = (table[slot, 0] == low) & (table[slot, 1] == high) & (entry >> 32 == length)
+            if same & (length <= 16) & ~ends_line:  # nearly always: a short run that is known, and in its own slot
+                table[slot, 3] += np.uint64(1)
+                stream[np.uint64(written)] = np.uint32(entry)
+                written += 1
+                continue
             while length:
                 entry = np.int64(table[slot, 2])
                 if entry == 0:
@@ -131,7 +132,7 @@ def _number(
                     written += 1
                     break
                 slot = (slot + np.uint64(1)) & mask
-            if clean[np.uint64(stop)] == NEWLINE:
+            if ends_line:
                 stream[written] = END
                 written += 1
     state[0], state[1], state[2], state[3] = read, start, written, size
