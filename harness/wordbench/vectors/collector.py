@@ -1,6 +1,6 @@
 """The rules that vectors from every source obey: finite numbers, stated limits, and one row for a word."""
 
-import itertools
+import contextlib
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -48,7 +48,8 @@ class Collector:
 
     def __init__(self, source: object, keep: Callable[[np.ndarray], None], encoding: str = "utf-8") -> None:
         self.source, self.encoding, self._keep = source, encoding, keep
-        self.words: dict[str, None] = {}
+        self._words: list[str] = []
+        self._seen: set[str] = set()
         self.rows = 0  # duplicates included
         self.counts: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
@@ -58,10 +59,10 @@ class Collector:
         self.examples.setdefault(name, example)
 
     def decode(self, words: Sequence[bytes]) -> list[str]:
-        try:
-            return [word.decode(self.encoding) for word in words]
-        except UnicodeDecodeError:
-            return list(map(self._decode_odd, words))
+        with contextlib.suppress(UnicodeDecodeError):  # one call for all, unless a word is odd or holds a line feed
+            if len(decoded := b"\n".join(words).decode(self.encoding).split("\n")) == len(words):
+                return decoded
+        return list(map(self._decode_odd, words))
 
     def add(self, words: Sequence[str], matrix: np.ndarray) -> None:
         check_dimensions(self.source, matrix.shape[1])
@@ -70,14 +71,14 @@ class Collector:
         check_finite(self.source, words, matrix)
         if len(longest := max(words, key=len, default="")) > MAX_TOKEN_BYTES:
             raise self.too_long(longest)
-        before = len(self.words)
-        self.words.update(dict.fromkeys(words))
         self.rows += len(words)
-        if (new := len(self.words) - before) < len(words):
+        if len(new := set(words) - self._seen) < len(words):
             first = {word: row for row, word in reversed(list(enumerate(words)))}
-            kept = sorted(first[word] for word in itertools.islice(reversed(self.words), new))
-            self.note("duplicates", quoted(words[min(set(range(len(words))) - set(kept))]), len(words) - new)
-            matrix = matrix[kept]
+            kept = sorted(first[word] for word in new)
+            self.note("duplicates", quoted(words[min(set(range(len(words))) - set(kept))]), len(words) - len(new))
+            words, matrix = [words[row] for row in kept], matrix[kept]
+        self._seen |= new
+        self._words += words
         self._keep(matrix)
 
     def too_long(self, word: str | bytes) -> InputError:
@@ -93,9 +94,9 @@ class Collector:
             )
 
     def vocabulary(self) -> list[str]:
-        if not self.words:
+        if not self._words:
             raise InputError(f"{self.source} holds no vectors.")
-        return list(self.words)
+        return self._words
 
     def _decode_odd(self, word: bytes) -> str:
         try:
