@@ -124,7 +124,8 @@ def numbered_rows(parts):
 
 
 @pytest.mark.parametrize(("size", "count", "threads"), [(1, 1, 3), (1001, 8, 1), (1001, 8, 200), (30_001, 4, 2)])
-def test_vectors_follow_their_words_and_even_rare_ones_change_parts(size, count, threads):
+def test_vectors_follow_their_words_and_even_rare_ones_change_parts(size, count, threads, monkeypatch):
+    monkeypatch.setattr("wordbench_embedders.sgns.parts.WORDS_ALWAYS_DEALT", 8192)
     share, random = np.full(size, 1 / size), np.random.default_rng(0)
     parts = Parts(count, share, share)
     words, visited = numbered_rows(parts), np.zeros((size, count), bool)

@@ -16,8 +16,8 @@ from wordbench.kernels import kernel
 from wordbench.kernels.lanes import WIDTH, load, store
 
 NOISE_SLOTS = 8  # entries of a noise table per word
-# The first so many runs are dealt every time, the next every second time, and so on: a rare word is not worth moving.
-RUNS_ALWAYS_DEALT = 2048
+# So many words are dealt every time, as many again every second time, and so on: a rare word is not worth moving.
+WORDS_ALWAYS_DEALT = 1 << 17
 
 
 class Parts:
@@ -42,7 +42,7 @@ class Parts:
 
     def deal(self, matrices: Sequence[np.ndarray], random: np.random.Generator, context: Context) -> None:
         """Give the words new parts, and move their vectors to their new `rows`."""
-        due = self._deals % (self._runs // RUNS_ALWAYS_DEALT + 1) == 0
+        due = self._deals % (self._runs * self.count // WORDS_ALWAYS_DEALT + 1) == 0
         turns = np.where(due, random.integers(self.count, size=len(due), dtype=np.int32), self._turns)
         shifts, step = turns ^ self._turns, -(-len(turns) // context.threads)
         work = [(matrix, first) for matrix in matrices for first in range(0, len(turns), step)]
