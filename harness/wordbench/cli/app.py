@@ -34,7 +34,7 @@ class _StandardError(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         stop_promptly_on_interrupt()
-        # Imports make a million objects that last, and looking for cycles among them takes a tenth of a short command.
+        # Imports make many objects that last, and looking for cycles among them slows a short command.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
         if {"run", "eval", "train"}.intersection(sys.argv[1:2]):

@@ -7,7 +7,8 @@ from wordbench.kernels import kernel, lanes
 END = -1  # stands for a line end
 SPACE, NEWLINE = 0, 10
 _WINDOW = 1 << 13  # bytes whose runs are found, then hashed, then looked up: each pass is free of surprises
-_FIRST_BYTES = np.array([(1 << 8 * min(max(count, 0), 8)) - 1 for count in range(-8, 17)], np.uint64)  # masks
+# At count + 8, the mask that keeps the first `count` bytes of eight.
+_FIRST_BYTES = np.array([(1 << 8 * min(max(count, 0), 8)) - 1 for count in range(-8, 17)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 

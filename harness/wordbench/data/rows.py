@@ -159,11 +159,10 @@ def _fit(rows: list[Row], width: int) -> float:
 
 def _split(text: str, separator: str) -> list[Row]:
     """Quotes may hold separators and line ends, unless the rows are more even where `"` is an ordinary character."""
-    lines = text.split("\n")
     if separator == " ":
         plain = [list(filter(None, line.split(" "))) for line in text.replace("\t", " ").split("\n")]
     else:
-        plain = [line.split(separator) for line in lines]
+        plain = [line.split(separator) for line in text.split("\n")]
     if '"' not in text:
         return _tidy(enumerate(plain, 1))
     literal = _tidy((line, [_unquote(cell.strip(" ")) for cell in cells]) for line, cells in enumerate(plain, 1))

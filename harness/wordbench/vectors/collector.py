@@ -78,7 +78,7 @@ class Collector:
             self.note("duplicates", quoted(words[min(set(range(len(words))) - set(kept))]), len(words) - len(new))
             words, matrix = [words[row] for row in kept], matrix[kept]
         self._seen |= new
-        self._words += words
+        self._words.extend(words)
         self._keep(matrix)
 
     def too_long(self, word: str | bytes) -> InputError:
